@@ -1,0 +1,24 @@
+"""The errors that users can cause. Each message names the cause."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class ConceptweaveError(Exception):
+    """A file, model, graph or device cannot be used."""
+
+
+class RequestError(ConceptweaveError, ValueError):
+    """A request is malformed, contradicts itself or is past a limit."""
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Turn a failed import into the advice to install `extra`."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise ConceptweaveError(
+            f"{purpose} needs {error.name}, which comes with the `{extra}` extra: "
+            f"in conceptweave's folder, run pip install '.[{extra}]'"
+        ) from error

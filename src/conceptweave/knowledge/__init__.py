@@ -1,0 +1,1 @@
+"""The graph store, its readers, and the paths between concepts."""

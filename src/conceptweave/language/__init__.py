@@ -1,0 +1,1 @@
+"""Concepts, their forms, tagging, and finding spans in a finished sentence."""

@@ -1,0 +1,116 @@
+"""The forms in which a concept may appear."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from conceptweave.language.concepts import TAGS, Concept
+from conceptweave.language.lexicon import shipped_lexicon
+
+_PREPOSITIONS = frozenset({"of", "in", "on", "at", "to", "for", "by", "with", "from", "de"})
+_PARTICLES = _PREPOSITIONS | {"up", "down", "out", "off", "over", "away", "back", "around"}
+_VERB_PREFIX = re.compile(r"(un|re|out|over|under|mis|pre|co)(\w{3,})")
+_SHORT_SYLLABLE = re.compile(r"(qu|[^aeiou])*[aeiou][^aeiouwxy]")
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """A spelling that meets a concept if the word at character `head` is tagged `pos`.
+
+    An empty `pos` accepts any tag.
+    """
+
+    text: str
+    pos: str
+    head: int
+
+
+def regular_s(word: str) -> str:
+    if re.search(r"[^aeiou]y$", word):
+        return word[:-1] + "ies"
+    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")
+
+
+def regular_verb(verb: str) -> tuple[str, str, str]:
+    """The -s, -ed and -ing forms by the spelling rules."""
+    stem = verb + verb[-1] if _SHORT_SYLLABLE.fullmatch(verb) else verb
+    past = re.sub(r"(?<=[^aeiou])y$", "i", stem).removesuffix("e") + "ed"
+    ongoing = re.sub(r"(?<=[^eoy])e$", "", re.sub(r"ie$", "y", stem)) + "ing"
+    return regular_s(verb), past, ongoing
+
+
+def _inflect_word(word: str, pos: str, *, coin: bool) -> tuple[str, ...]:
+    """Only verbs are coined: a sentence can do without a plural that may not exist."""
+    lexicon = shipped_lexicon()
+    if entry := lexicon.entry(word, pos):
+        return entry.inflections
+    is_inflected = lexicon.readings(word, pos) or re.search(r"(..[^e]ed|...ing|[^su]s)$", word)
+    if not coin or pos != "V" or is_inflected or not re.fullmatch("[a-z]{2,}", word):
+        return ()
+    if (split := _VERB_PREFIX.fullmatch(word)) and (root := lexicon.entry(split[2], "V")):
+        return tuple(split[1] + inflection for inflection in root.inflections)
+    return regular_verb(word)
+
+
+def _usual_pos(word: str) -> str:
+    entry = shipped_lexicon().likeliest(word)
+    return entry.pos if entry else ""
+
+
+def _head(text: str, pos: str) -> tuple[int, int]:
+    """Where the part of `text` that inflects starts and ends."""
+    parts = list(re.finditer(r"[^ -]+", text))
+    if len(parts) < 2:
+        return 0, len(text)
+    words = [part[0].lower() for part in parts]
+    if pos == "V":
+        # "ice skate" and "double-check" inflect at the end; "pick up" and "take care" do not.
+        is_compound = " " not in text or (len(words) == 2 and _usual_pos(words[0]) != "V")
+        ends_in_verb = words[-1] not in _PARTICLES and shipped_lexicon().readings(words[-1], "V")
+        return parts[-1 if is_compound and ends_in_verb else 0].span()
+    before_preposition = (i for i, word in enumerate(words[1:-1]) if word in _PREPOSITIONS)
+    return parts[next(before_preposition, -1)].span()
+
+
+def _inflect(text: str, pos: str, *, coin: bool) -> list[Form]:
+    start, end = _head(text, pos)
+    head = text[start:end]
+    if head != text:
+        if whole := shipped_lexicon().entry(text, pos):  # "attorneys general", "passers-by"
+            return [Form(inflection, pos, 0) for inflection in whole.inflections]
+        if pos in ("ADJ", "ADV") or (not coin and _usual_pos(head.lower()) != pos):
+            return []
+    forms = []
+    for inflection in _inflect_word(head.lower(), pos, coin=coin):
+        kept = next((i for i, c in enumerate(head.lower()) if inflection[i : i + 1] != c), len(head))
+        cased = head[:kept] + inflection[kept:]
+        forms.append(Form(text[:start] + cased + text[end:], pos, start))
+    return forms
+
+
+@lru_cache(maxsize=8192)
+def forms_of(concept: Concept) -> tuple[Form, ...]:
+    """The typed form, then its inflections. A name or an inflected word has only the former."""
+    text, pos = concept.text, concept.pos
+    has_head = pos in ("N", "V") or " " not in text  # no word of "at last_ADV" is an adverb
+    forms = [Form(text, pos if has_head else "", _head(text, pos)[0])]
+    if pos:
+        forms += _inflect(text, pos, coin=True)
+    elif text.islower():
+        forms += [form for tag in TAGS for form in _inflect(text, tag, coin=False)]
+    return tuple(dict.fromkeys(forms))
+
+
+def lemma_of(concept: Concept) -> str:
+    """The concept in lower case, with its head uninflected."""
+    text = concept.text.lower()
+    start, end = _head(text, concept.pos)
+    return text[:start] + shipped_lexicon().lemma(text[start:end], concept.pos) + text[end:]
+
+
+def family_of(concept: Concept) -> set[str]:
+    """Every lower-case form of the concept and of its lemma: what avoiding it rules out."""
+    bases = {concept.text.lower(), lemma_of(concept)}
+    forms = {form.text for base in bases for form in forms_of(Concept(base, concept.pos))}
+    unknown = [base for base in bases if not shipped_lexicon().readings(base)]
+    return forms | {guess for base in unknown for guess in regular_verb(base)}

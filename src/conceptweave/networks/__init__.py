@@ -1,0 +1,1 @@
+"""The networks, defined once in PyTorch. Needs the `train` extra."""

@@ -1,0 +1,30 @@
+"""Low-rank adaptation: frozen linear layers, each with a small trained update."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+class LoraLinear(nn.Module):
+    """Computes with `weight + lora_up @ lora_down`, which is how a bundle is merged."""
+
+    def __init__(self, frozen: nn.Linear, rank: int, dtype: torch.dtype) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(frozen.weight.to(dtype), requires_grad=False)
+        self.bias = nn.Parameter(frozen.bias.to(dtype), requires_grad=False)
+        self.lora_down = nn.Parameter(nn.Linear(frozen.in_features, rank).weight.data)
+        self.lora_up = nn.Parameter(torch.zeros(frozen.out_features, rank))
+
+    def forward(self, rows: Tensor) -> Tensor:
+        rows = rows.to(self.weight.dtype)
+        frozen = functional.linear(rows, self.weight, self.bias)
+        return torch.addmm(frozen, functional.linear(rows, self.lora_down), self.lora_up.T)
+
+
+def add_lora(pretrained: nn.Module, *, rank: int, dtype: torch.dtype) -> None:
+    """Adapt every linear layer and freeze the embeddings. Layer norms stay trainable."""
+    for name, module in list(pretrained.named_modules()):
+        if isinstance(module, nn.Linear):
+            pretrained.set_submodule(name, LoraLinear(module, rank, dtype))
+        elif isinstance(module, nn.Embedding):
+            module.requires_grad_(False)

@@ -1,0 +1,1 @@
+"""Model bundles, and the step protocol on ONNX Runtime and on PyTorch."""

@@ -1,0 +1,93 @@
+"""The step protocol for BART, on any engine."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from conceptweave.runtime.bundle import Bundle
+from conceptweave.runtime.engine import Engine
+from conceptweave.runtime.source import MASKED, Source, layout, pad, path_inputs, source_inputs
+
+_STEPS_PER_CHUNK = 3
+
+
+def size_class(source: Source) -> tuple[int, int]:
+    """The widths that a source's pieces and extras are padded to.
+
+    Padding changes how sums are rounded, so it is fixed by the request, never by its batch.
+    """
+    return -(-len(source.pieces) // 8) * 8, (len(source.extras) // 32 + 1) * 32
+
+
+class Decoding:
+    """One batch of sources, all of one size class, each with up to `beam` hypotheses.
+
+    A request's keys and values form a tree that is only added to: every step fills `beam` new
+    slots, and a mask shows each hypothesis its own ancestors. So no cache is reordered.
+    """
+
+    def __init__(self, engine: Engine, bundle: Bundle, sources: Sequence[Source], beam: int) -> None:
+        self.shortlist = bundle.shortlist
+        self.extras = [source.extras for source in sources]
+        self._engine, self._beam = engine, beam
+        self._first_piece = bundle.network.decoder_start_token_id
+        width, extras_width = size_class(sources[0])
+        # One request at a time: an LSTM's rounding depends on the size of its batch.
+        paths = [
+            engine.to_numpy(engine.run("encode_paths", *path_inputs(source.paths))[0])
+            for source in [source for source in sources if source.paths] or sources[:1]
+        ]
+        inputs = source_inputs(sources, width)
+        self._memory = list(engine.run("encode", np.concatenate(paths), *inputs))
+        self._fixed = [
+            *engine.run("embed_extras", pad(self.extras, extras_width)),
+            layout([len(extras) for extras in self.extras], extras_width)[2],
+            inputs[-1],
+        ]
+        self._past: list[Any] = [tensor[:, :, :0] for tensor in self._memory]
+        self._position = 0
+        self._owners = np.arange(len(sources))  # each row's request, among those still held
+        self._ancestors = np.zeros((len(sources), 0), np.float32)  # each row's mask
+
+    def start(self) -> NDArray[np.float32]:
+        """Log-probabilities of each request's first piece, [requests, shortlist + extras]."""
+        return self.step(range(len(self.extras)), [self._first_piece] * len(self.extras))
+
+    def step(self, parents: Sequence[int], pieces: Sequence[int]) -> NDArray[np.float32]:
+        """Extend the last step's rows `parents` by `pieces`. Requests stay in their order."""
+        self._owners, self._ancestors = self._owners[parents], self._ancestors[parents]
+        if self._position % _STEPS_PER_CHUNK == 0:
+            self._make_room()
+        grid, cells, _ = layout(np.bincount(self._owners, minlength=len(self._past[0])), self._beam)
+        scores, *present = self._engine.run(
+            "step",
+            np.array(pieces, np.int64),
+            np.array([self._position], np.int64),
+            grid,
+            cells,
+            *self._fixed,
+            self._ancestors[grid],
+            *self._memory,
+            *self._past,
+        )
+        slots = self._position * self._beam + cells % self._beam
+        for past, new in zip(self._past, present, strict=True):
+            past[self._owners, :, slots] = new.reshape(len(cells), past.shape[1], -1)
+        self._ancestors[np.arange(len(cells)), slots] = 0
+        self._position += 1
+        return self._engine.to_numpy(scores)
+
+    def _make_room(self) -> None:
+        """Add slots for the next few steps, and let go of the requests that have ended."""
+        live, self._owners = np.unique(self._owners, return_inverse=True)
+        kept = live if len(live) < len(self._past[0]) else slice(None)
+        self._fixed = [tensor[kept] for tensor in self._fixed]
+        self._memory = [tensor[kept] for tensor in self._memory]
+        _, heads, used, size = self._past[0].shape
+        added = _STEPS_PER_CHUNK * self._beam
+        for i, past in enumerate(self._past):
+            self._past[i] = self._engine.zeros(len(live), heads, used + added, size)
+            self._past[i][:, :, :used] = past[kept]
+        self._ancestors = np.pad(self._ancestors, ((0, 0), (0, added)), constant_values=MASKED)

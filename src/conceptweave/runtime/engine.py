@@ -1,0 +1,32 @@
+"""What runs a bundle's stages."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+from conceptweave.errors import needs_extra
+from conceptweave.runtime.bundle import Bundle
+from conceptweave.runtime.onnx_engine import OnnxEngine
+
+
+class Engine(Protocol):
+    """Stages take NumPy arrays or the engine's own, and return its own."""
+
+    tokenizer_file: Path
+
+    def run(self, stage: str, *inputs: Any) -> Sequence[Any]: ...
+
+    def zeros(self, *shape: int) -> Any: ...
+
+    def to_numpy(self, array: Any) -> NDArray[Any]: ...
+
+
+def open_engine(bundle: Bundle, device: str) -> Engine:
+    """`cpu` is ONNX Runtime in int8. `cpu-fp32`, `cuda` and `mps` are PyTorch in float32."""
+    if device == "cpu":
+        return OnnxEngine(bundle)
+    with needs_extra("train", f"the device {device!r}"):
+        from conceptweave.runtime.torch_engine import TorchEngine
+    return TorchEngine(bundle, device.removesuffix("-fp32"))

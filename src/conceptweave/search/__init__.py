@@ -1,0 +1,1 @@
+"""Constraint tracking, beam search and ranking: NumPy over a small step protocol."""

@@ -1,0 +1,37 @@
+"""A tokenizer, as the search sees it: pieces, and the text that each one adds."""
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+
+class Vocabulary:
+    """Works from decoded text alone, so it needs no knowledge of `Ġ`, `##` or `▁`."""
+
+    def __init__(self, tokenizer: Tokenizer, *, end: int) -> None:
+        self.end = end
+        self._tokenizer = tokenizer
+        tokenizer.encode_special_tokens = True  # a user's "</s>" is text
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        self.encode = lru_cache(maxsize=16384)(self._encode)
+        self.text = cache(self._text)
+        self._anchor = self.encode("a")
+
+    @classmethod
+    def from_file(cls, path: Path, *, end: int) -> "Vocabulary":
+        return cls(Tokenizer.from_file(str(path)), end=end)
+
+    def _encode(self, text: str) -> tuple[int, ...]:
+        """The pieces of `text` where it follows a space."""
+        return tuple(self._tokenizer.encode(" " + text, add_special_tokens=False).ids)
+
+    def _text(self, piece: int) -> str:
+        """What `piece` adds after a word: it begins with a space if it starts a new one."""
+        return "" if piece == self.end else self.decode([*self._anchor, piece])[1:]
+
+    def decode(self, pieces: Sequence[int]) -> str:
+        text: str = self._tokenizer.decode(list(pieces), skip_special_tokens=False)
+        return text.lstrip()

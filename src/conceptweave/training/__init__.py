@@ -1,0 +1,1 @@
+"""Training a model bundle, and the recipes for the shipped assets. Needs the `train` extra."""

@@ -1,0 +1,105 @@
+"""Training examples: a sentence, with a concept set given for it or derived from its tags."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from conceptweave.language.concepts import MAX_CHARACTERS, Concept
+from conceptweave.language.forms import forms_of
+from conceptweave.language.lexicon import shipped_lexicon
+from conceptweave.language.spans import assign_uses, find_uses
+from conceptweave.language.tagger import Tagged, shipped_tagger
+from conceptweave.runtime.source import Style
+from conceptweave.training.corpus import TrainingSentence
+
+_SIZE_WEIGHTS = {1: 6, 2: 12, 3: 26, 4: 24, 5: 16, 6: 7, 7: 5, 8: 4}
+_GIVEN_SHARE = 0.6  # of the examples whose sentence came with a concept set
+_UNTAGGED_SET_SHARE, _UNTAGGED_CONCEPT_SHARE = 0.2, 0.05
+_INFLECTED_SHARE = 0.08
+_PHRASE_SHARE = {("NOUN", "NOUN"): 0.3, ("PROPN", "PROPN"): 0.9, ("V", "PARTICLE"): 0.7, ("V", "ADP"): 0.05}
+# How likely a word is to be asked for, by its label.
+_APPEAL = {
+    "NOUN": 1.0, "PROPN": 1.0, "MAIN": 1.2, "VERB": 1.0, "ADJ": 0.6, "ADV": 0.8,
+    "SCONJ": 0.3, "NUM": 0.15, "ADP": 0.02, "PRON": 0.02, "CCONJ": 0.02,
+}  # fmt: skip
+_AUXILIARIES = frozenset({"be", "have", "do"})
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """`lemmas` are those of all the sentence's content words."""
+
+    concepts: tuple[Concept, ...]
+    text: str
+    style: Style
+    lemmas: frozenset[str]
+
+
+def _style(sentence: TrainingSentence, tagged: Tagged) -> Style:
+    if sentence.is_background:
+        return Style.BACKGROUND
+    if sentence.is_caption:
+        return Style.CAPTION if tagged.has_main_verb else Style.CAPTION_FRAGMENT
+    return Style.SENTENCE if tagged.has_main_verb else Style.FRAGMENT
+
+
+def _retag(concepts: Sequence[Concept], tagged: Tagged) -> list[Concept]:
+    """The concepts that the sentence really holds, with the tags that they have in it."""
+    options = [
+        [use for use in find_uses(concept, tagged) if use.has_right_pos]
+        or find_uses(Concept(concept.text), tagged)
+        for concept in concepts
+    ]
+    uses = zip(concepts, assign_uses(options), strict=True)
+    return [Concept(concept.text, tagged.tags[use.head]) for concept, use in uses if use]
+
+
+def _units(tagged: Tagged, rng: random.Random) -> Iterator[tuple[Concept, float]]:
+    """The sentence's words and phrases as a user might type them, each with its appeal."""
+    words = [word.text for word in tagged.words]
+    if tagged.labels[0] != "PROPN" and words[0] != "I":
+        words[0] = words[0][0].lower() + words[0][1:]
+    i = 0
+    while i < len(words):
+        label, pos = tagged.labels[i], tagged.tags[i]
+        pair = ("V" if pos == "V" else label, *tagged.labels[i + 1 : i + 2])
+        length = 2 if rng.random() < _PHRASE_SHARE.get(pair, 0) else 1  # type: ignore[arg-type]
+        written, plain = words[i : i + length], words[i : i + length]
+        head = 0 if pos == "V" else -1
+        if pos and label != "PROPN":
+            plain[head] = shipped_lexicon().lemma(plain[head], pos)
+        concept = Concept(" ".join(plain), pos)
+        is_form = any(form.text == " ".join(written) for form in forms_of(concept))
+        if not is_form or rng.random() < _INFLECTED_SHARE:
+            concept = Concept(" ".join(written), pos)
+        if label in _APPEAL and concept.text[0].isalnum() and len(concept.text) < MAX_CHARACTERS:
+            yield concept, 0.03 if plain[0] in _AUXILIARIES else _APPEAL[label]
+        i += length
+
+
+def _derive(tagged: Tagged, rng: random.Random) -> list[Concept]:
+    # Weighted sampling without replacement: the earliest of independent exponential clocks.
+    units = sorted(_units(tagged, rng), key=lambda unit: rng.expovariate(unit[1]))
+    size = rng.choices(list(_SIZE_WEIGHTS), list(_SIZE_WEIGHTS.values()))[0]
+    content = sum(appeal >= 0.5 for _, appeal in units)
+    return [concept for concept, _ in units[: min(size, max(content, 1))]]
+
+
+def make_examples(
+    sentence: TrainingSentence, rng: random.Random, *, epochs: int, emphasis: int
+) -> Iterator[tuple[int, Example]]:
+    """Each epoch's examples of `sentence`: `emphasis` of them if it has the style we ask for."""
+    tagged = shipped_tagger().tag(sentence.text)
+    style = _style(sentence, tagged)
+    content = zip(tagged.words, tagged.tags, strict=True)
+    lemmas = frozenset(shipped_lexicon().lemma(w.text.lower(), pos) for w, pos in content if pos)
+    for epoch in range(epochs):
+        for _ in range(emphasis if style is Style.SENTENCE else 1):
+            is_given = sentence.concept_sets and rng.random() < _GIVEN_SHARE
+            given = _retag(rng.choice(sentence.concept_sets), tagged) if is_given else []
+            chosen = given or _derive(tagged, rng)
+            rng.shuffle(chosen)
+            untagged = 1.0 if rng.random() < _UNTAGGED_SET_SHARE else _UNTAGGED_CONCEPT_SHARE
+            concepts = tuple(Concept(c.text) if rng.random() < untagged else c for c in chosen)
+            if concepts:
+                yield epoch, Example(concepts, sentence.text, style, lemmas)
