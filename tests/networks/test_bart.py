@@ -64,7 +64,9 @@ def test_untrained_network_equals_hugging_face_even_with_paths(network, referenc
         reference(torch.tensor([s.pieces]), decoder_input_ids=torch.tensor([t])).logits[0]
         for s, t in zip(sources, targets, strict=True)
     ]
-    torch.testing.assert_close(logits(network, sources, targets), torch.cat(expected), atol=1e-4, rtol=0)
+    torch.testing.assert_close(
+        logits(network, sources, targets), torch.cat(expected), atol=1e-4, rtol=0
+    )
 
 
 def test_injection_changes_only_the_requests_that_have_paths(network):

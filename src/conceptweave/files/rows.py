@@ -12,7 +12,9 @@ from conceptweave.errors import ConceptweaveError, RequestError
 def read_lines(path: Path) -> Iterator[str]:
     """The lines of a UTF-8 file, or of standard input for `-`, without their ends."""
     is_stdin = str(path) == "-"
-    with open(sys.stdin.fileno() if is_stdin else path, encoding="utf-8-sig", closefd=not is_stdin) as file:
+    with open(
+        sys.stdin.fileno() if is_stdin else path, encoding="utf-8-sig", closefd=not is_stdin
+    ) as file:
         try:
             yield from (line.removesuffix("\n") for line in file)
         except UnicodeDecodeError as error:
@@ -31,10 +33,3 @@ def parse_object(line: str) -> dict[str, Any]:
 
 def is_json(path: Path, first_line: str) -> bool:
     return path.suffix.lower() in (".jsonl", ".json") or first_line.lstrip().startswith(("{", "["))
-
-
-def concepts_of(row: dict[str, Any]) -> Any:
-    """A row's `concepts`, or CommonGen's `concept_set`; None if it has neither."""
-    if "concepts" not in row and isinstance(row.get("concept_set"), str):
-        return row["concept_set"].split("#")
-    return row.get("concepts")

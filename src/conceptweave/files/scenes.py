@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from conceptweave.errors import ConceptweaveError, RequestError
-from conceptweave.files.rows import concepts_of, is_json, parse_object, read_lines
+from conceptweave.files.rows import is_json, parse_object, read_lines
 from conceptweave.language.concepts import parse_concept
-from conceptweave.training.corpus import Scene
+from conceptweave.language.scene import Scene
+from conceptweave.request import concepts_of
 
 
 def _scene(row: dict[str, Any]) -> Scene:

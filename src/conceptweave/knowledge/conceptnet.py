@@ -62,6 +62,8 @@ def download(folder: Path) -> Path:
 
     progress.say("Downloading ConceptNet 5.7 (498 MB, CC BY-SA 4.0), once")
     try:
-        return Path(pooch.retrieve(URL, f"sha256:{SHA256}", Path(URL).name, folder, progressbar=True))
+        return Path(
+            pooch.retrieve(URL, f"sha256:{SHA256}", Path(URL).name, folder, progressbar=True)
+        )
     except (OSError, ValueError) as error:
         raise ConceptweaveError(f"could not download {URL}: {error}") from error

@@ -86,7 +86,10 @@ class _Walker:
             _Route(
                 float(strengths[i]),
                 (start.node, int(middles[i]), end.node),
-                (self._hop(first, ours[i], leaving=True), self._hop(second, theirs[i], leaving=False)),
+                (
+                    self._hop(first, ours[i], leaving=True),
+                    self._hop(second, theirs[i], leaving=False),
+                ),
             )
             for i in np.argsort(-strengths, kind="stable")[:PATHS_PER_PAIR]
         ]
@@ -108,7 +111,9 @@ class _Walker:
         return sorted(routes, key=lambda route: -route.strength)[:PATHS_PER_PAIR]
 
 
-def extract_paths(graph: Graph, terms: Sequence[Term], held_out: Collection[int] = ()) -> list[Path]:
+def extract_paths(
+    graph: Graph, terms: Sequence[Term], held_out: Collection[int] = ()
+) -> list[Path]:
     """Up to two paths for each pair of terms, shortest first, then strongest.
 
     `held_out` are the nodes of a training sentence. A graph counted from sentences then loses one

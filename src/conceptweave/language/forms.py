@@ -82,7 +82,9 @@ def _inflect(text: str, pos: str, *, coin: bool) -> list[Form]:
             return []
     forms = []
     for inflection in _inflect_word(head.lower(), pos, coin=coin):
-        kept = next((i for i, c in enumerate(head.lower()) if inflection[i : i + 1] != c), len(head))
+        kept = next(
+            (i for i, c in enumerate(head.lower()) if inflection[i : i + 1] != c), len(head)
+        )
         cased = head[:kept] + inflection[kept:]
         forms.append(Form(text[:start] + cased + text[end:], pos, start))
     return forms

@@ -9,6 +9,7 @@ import regex
 _WORD = regex.compile(
     r"\w+(?:(?:[-.]|['’](?!s\b)|(?<=\d)[,:/](?=\d))\w+)*|(?<=\w)['’]s\b|\S", regex.IGNORECASE
 )
+STOPS = (".", "!", "?")
 _JOINS = regex.compile(r"[\w\ufffd-]|['’](?!s$)")
 
 

@@ -57,7 +57,9 @@ class Stack(nn.Module):
         self.layers = nn.ModuleList(layers)
 
     def embed(self, vectors: Tensor, positions: Tensor) -> Tensor:
-        vectors = self.layernorm_embedding(vectors + self.embed_positions(positions + _POSITION_OFFSET))
+        vectors = self.layernorm_embedding(
+            vectors + self.embed_positions(positions + _POSITION_OFFSET)
+        )
         return vectors
 
 

@@ -28,7 +28,9 @@ class Decoding:
     slots, and a mask shows each hypothesis its own ancestors. So no cache is reordered.
     """
 
-    def __init__(self, engine: Engine, bundle: Bundle, sources: Sequence[Source], beam: int) -> None:
+    def __init__(
+        self, engine: Engine, bundle: Bundle, sources: Sequence[Source], beam: int
+    ) -> None:
         self.shortlist = bundle.shortlist
         self.extras = [source.extras for source in sources]
         self._engine, self._beam = engine, beam

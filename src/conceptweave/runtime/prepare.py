@@ -41,7 +41,9 @@ class _DataFile:
             dims=array.shape,
             data_type=onnx.helper.np_dtype_to_tensor_dtype(array.dtype),
             data_location=onnx.TensorProto.EXTERNAL,
-            external_data=[onnx.StringStringEntryProto(key=k, value=str(v)) for k, v in place.items()],
+            external_data=[
+                onnx.StringStringEntryProto(key=k, value=str(v)) for k, v in place.items()
+            ],
         )
 
 
@@ -50,7 +52,11 @@ def _fold_lookups(nodes: list[onnx.NodeProto], weights: Weights) -> Iterator[onn
     for node in nodes:
         if node.op_type == "Constant":
             weights[node.output[0]] = onnx.numpy_helper.to_array(node.attribute[0].t)
-        elif node.op_type == "Gather" and node.input[0] == "network.shared.weight" and node.input[1] in weights:
+        elif (
+            node.op_type == "Gather"
+            and node.input[0] == "network.shared.weight"
+            and node.input[1] in weights
+        ):
             weights[node.output[0]] = weights[node.input[0]][weights[node.input[1]]]
         else:
             yield node

@@ -45,10 +45,14 @@ def flatten(rows: Sequence[Sequence[int]]) -> Ids:
 
 
 def pad(rows: Sequence[Sequence[int]], width: int) -> Ids:
-    return np.array([[*row, *[0] * (width - len(row))] for row in rows], np.int64).reshape(-1, width)
+    return np.array([[*row, *[0] * (width - len(row))] for row in rows], np.int64).reshape(
+        -1, width
+    )
 
 
-def layout(counts: Sequence[int] | NDArray[Any], width: int) -> tuple[Ids, Ids, NDArray[np.float32]]:
+def layout(
+    counts: Sequence[int] | NDArray[Any], width: int
+) -> tuple[Ids, Ids, NDArray[np.float32]]:
     """Lay packed rows, `counts[i]` of them for request i, out on a grid of [requests, width].
 
     Linear layers run on the packed rows, and only attention needs the grid. Returns the row in

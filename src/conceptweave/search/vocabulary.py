@@ -10,8 +10,7 @@ from tokenizers import Tokenizer
 class Vocabulary:
     """Works from decoded text alone, so it needs no knowledge of `Ġ`, `##` or `▁`."""
 
-    def __init__(self, tokenizer: Tokenizer, *, end: int) -> None:
-        self.end = end
+    def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
         tokenizer.encode_special_tokens = True  # a user's "</s>" is text
         tokenizer.no_padding()
@@ -21,8 +20,8 @@ class Vocabulary:
         self._anchor = self.encode("a")
 
     @classmethod
-    def from_file(cls, path: Path, *, end: int) -> "Vocabulary":
-        return cls(Tokenizer.from_file(str(path)), end=end)
+    def from_file(cls, path: Path) -> "Vocabulary":
+        return cls(Tokenizer.from_file(str(path)))
 
     def _encode(self, text: str) -> tuple[int, ...]:
         """The pieces of `text` where it follows a space."""
@@ -30,7 +29,7 @@ class Vocabulary:
 
     def _text(self, piece: int) -> str:
         """What `piece` adds after a word: it begins with a space if it starts a new one."""
-        return "" if piece == self.end else self.decode([*self._anchor, piece])[1:]
+        return self.decode([*self._anchor, piece])[1:]
 
     def decode(self, pieces: Sequence[int]) -> str:
         text: str = self._tokenizer.decode(list(pieces), skip_special_tokens=False)

@@ -25,7 +25,7 @@ _LABEL_SMOOTHING = 0.1
 
 def frequent_pieces(texts: Iterable[str], vocabulary: Vocabulary) -> list[int]:
     """The pieces of the commonest words. Words enter whole, so that none is left unfinishable."""
-    pieces = {vocabulary.end, *vocabulary.encode("a, a's a-a.")}
+    pieces = set(vocabulary.encode("a, a's a-a."))
     words = Counter(word.rstrip(".,") for text in texts for word in text.split())
     for word, _ in words.most_common():
         new = set(vocabulary.encode(word)) - pieces
@@ -53,11 +53,13 @@ class Objective:
             graph = rng.choice(self.graphs) if has_graph else None
             found = find_paths(graph, example.concepts, held_out=example.lemmas)
             paths = select_paths(found, example.concepts, self.prior)
-            sources.append(make_source(example.concepts, paths, self.vocabulary, config, example.style))
+            sources.append(
+                make_source(example.concepts, paths, self.vocabulary, config, example.style)
+            )
         targets = [self.vocabulary.encode(example.text) for example in examples]
-        fed = flatten([(config.decoder_start_token_id, *target) for target in targets])
-        wanted = flatten([(*target, config.eos_token_id) for target in targets])
-        lengths = [len(target) + 1 for target in targets]
+        fed = flatten([(config.decoder_start_token_id, *target[:-1]) for target in targets])
+        wanted = flatten(targets)  # with no end piece: the search ends a sentence at its stop
+        lengths = [len(target) for target in targets]
 
         # As in generation, the softmax covers the shortlist and the rarer pieces at hand.
         shortlist = self.network.shortlist.cpu().numpy()

@@ -3,17 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from conceptweave.language.concepts import Concept
+from conceptweave.language.scene import Scene
 from conceptweave.training.text import tidy
-
-
-class Scene(NamedTuple):
-    """Sentences as a file gives them, with the concepts that they use if it says."""
-
-    concepts: tuple[Concept, ...]
-    sentences: tuple[str, ...]
 
 
 @dataclass(slots=True)

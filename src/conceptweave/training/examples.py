@@ -16,7 +16,12 @@ _SIZE_WEIGHTS = {1: 6, 2: 12, 3: 26, 4: 24, 5: 16, 6: 7, 7: 5, 8: 4}
 _GIVEN_SHARE = 0.6  # of the examples whose sentence came with a concept set
 _UNTAGGED_SET_SHARE, _UNTAGGED_CONCEPT_SHARE = 0.2, 0.05
 _INFLECTED_SHARE = 0.08
-_PHRASE_SHARE = {("NOUN", "NOUN"): 0.3, ("PROPN", "PROPN"): 0.9, ("V", "PARTICLE"): 0.7, ("V", "ADP"): 0.05}
+_PHRASE_SHARE = {
+    ("NOUN", "NOUN"): 0.3,
+    ("PROPN", "PROPN"): 0.9,
+    ("V", "PARTICLE"): 0.7,
+    ("V", "ADP"): 0.05,
+}
 # How likely a word is to be asked for, by its label.
 _APPEAL = {
     "NOUN": 1.0, "PROPN": 1.0, "MAIN": 1.2, "VERB": 1.0, "ADJ": 0.6, "ADV": 0.8,

@@ -57,7 +57,9 @@ def optimise(
         rate = learning_rate * min((step + 1) / (_WARMUP_SHARE * steps), 1 - step / steps)
         for group in optimiser.param_groups:
             group["lr"] = rate
-        loss = loss_of(model, (step * accelerator.num_processes + accelerator.process_index) % batches)
+        loss = loss_of(
+            model, (step * accelerator.num_processes + accelerator.process_index) % batches
+        )
         accelerator.backward(loss)
         accelerator.clip_grad_norm_(parameters, 1.0)
         optimiser.step()

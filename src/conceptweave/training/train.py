@@ -101,12 +101,14 @@ def train(
         )
     chosen = find_device(device)
     in_bfloat16 = has_fast_bfloat16(chosen)
-    accelerator = Accelerator(cpu=chosen.type == "cpu", mixed_precision="bf16" if in_bfloat16 else "no")
+    accelerator = Accelerator(
+        cpu=chosen.type == "cpu", mixed_precision="bf16" if in_bfloat16 else "no"
+    )
     graphs = [graph for graph in map(open_graph, settings.graphs) if graph]
     start = None if settings.base else Bundle.open(settings.model)
     base = start.base if start else BaseModel(str(settings.base)).pinned()
     config = start.network if start else _read_config(base)
-    vocabulary = Vocabulary.from_file(base.file("tokenizer.json"), end=config.eos_token_id)
+    vocabulary = Vocabulary.from_file(base.file("tokenizer.json"))
 
     examples = _schedule(sentences, settings)
     shortlist = frequent_pieces((example.text for example in examples), vocabulary)
@@ -121,7 +123,9 @@ def train(
 
     torch.manual_seed(settings.seed)
     network = _build_network(bundle, adapter, torch.bfloat16 if in_bfloat16 else torch.float32)
-    objective = Objective(network=network, vocabulary=vocabulary, graphs=graphs, prior=Prior(**bundle.prior))
+    objective = Objective(
+        network=network, vocabulary=vocabulary, graphs=graphs, prior=Prior(**bundle.prior)
+    )
     size = settings.batch_size
     checkpoint = output.resolve().with_name(f"{output.resolve().name}.checkpoint")
     checkpoint.parent.mkdir(parents=True, exist_ok=True)

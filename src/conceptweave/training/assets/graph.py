@@ -10,7 +10,9 @@ from conceptweave.training.assets.parsing import TAGS, Parse, Token
 
 MIN_COUNT = 2
 _PLACES = {
-    **dict.fromkeys(("in", "on", "at", "inside", "into", "onto", "through", "across"), "AtLocation"),
+    **dict.fromkeys(
+        ("in", "on", "at", "inside", "into", "onto", "through", "across"), "AtLocation"
+    ),
     **dict.fromkeys(("near", "beside", "under", "behind", "along", "over"), "LocatedNear"),
 }
 _Link = tuple[Token, str, Token]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import torch
 
 from conceptweave.progress import track
+from conceptweave.training.precision import has_fast_bfloat16
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -37,11 +38,11 @@ class Parse:
     tokens: tuple[Token, ...]
 
 
-def _load_parser(*, bfloat16: bool) -> "Language":
+def _load_parser() -> "Language":
     import spacy
 
     parser = spacy.load(PARSER, exclude=["ner"])
-    if bfloat16:
+    if has_fast_bfloat16(torch.device("cpu")):  # twice as fast; one tag in a thousand changes
         shims = [s for node in parser.get_pipe("transformer").model.walk() for s in node.shims]
         for module in (m for shim in shims for m in shim._model.modules()):
             if isinstance(module, torch.nn.Linear):
@@ -57,16 +58,13 @@ def _read(cache: Path) -> Iterator[Parse]:
             yield Parse(row["text"], tuple(Token(**token) for token in row["tokens"]))
 
 
-def parse(texts: Sequence[str], cache: Path, *, bfloat16: bool = False) -> list[Parse]:
-    """Parse `texts`, reusing and extending the JSON Lines file `cache`.
-
-    `bfloat16` doubles the speed on CPUs that have it, and changes about one tag in a thousand.
-    """
+def parse(texts: Sequence[str], cache: Path) -> list[Parse]:
+    """Parse `texts`, reusing and extending the JSON Lines file `cache`."""
     cache.touch()
     known = {parsed.text: parsed for parsed in _read(cache)}
     missing = [text for text in dict.fromkeys(texts) if text not in known]
     if missing:
-        parser = _load_parser(bfloat16=bfloat16)
+        parser = _load_parser()
         starts = range(0, len(missing), _CHUNK)
         for start in track(starts, "Parsing", len(starts)):
             chunk = sorted(missing[start : start + _CHUNK], key=len)

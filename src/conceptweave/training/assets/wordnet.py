@@ -48,7 +48,9 @@ def examples(folder: Path) -> list[str]:
 
 def gloss_words(folder: Path) -> Counter[str]:
     """How often each word occurs in the definitions and examples."""
-    glosses = (line.partition("|")[2] for n in FILES.values() for line in _lines(folder / f"data.{n}"))
+    glosses = (
+        line.partition("|")[2] for n in FILES.values() for line in _lines(folder / f"data.{n}")
+    )
     return Counter(word for gloss in glosses for word in re.findall(r"[a-z]+", gloss))
 
 

@@ -1,0 +1,7 @@
+"""Turns a few words into a sensible sentence that is guaranteed to use them all."""
+
+from conceptweave.errors import ConceptweaveError, RequestError
+from conceptweave.generator import Generator
+from conceptweave.result import Result, Sentence, Span
+
+__all__ = ["ConceptweaveError", "Generator", "RequestError", "Result", "Sentence", "Span"]

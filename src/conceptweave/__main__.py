@@ -1,0 +1,5 @@
+"""`python -m conceptweave`."""
+
+from conceptweave.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The `conceptweave` command: options in, results on standard output."""

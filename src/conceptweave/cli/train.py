@@ -1,0 +1,87 @@
+"""`conceptweave train`, and the command that rebuilds the other shipped assets."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from conceptweave.cli.options import ModelOption
+from conceptweave.errors import needs_extra
+from conceptweave.files.scenes import read_scenes
+from conceptweave.language.scene import Scene
+from conceptweave.training.corpus import TrainingSentence, gather
+
+Files = Annotated[
+    list[Path], typer.Argument(help="One sentence a line, or CommonGen's JSON Lines.")
+]
+Exclude = Annotated[
+    list[Path] | None, typer.Option(help="Evaluation data, to be kept out of training; repeatable.")
+]
+WORDNET_HELP = "A WordNet 3.0 database folder, whose example sentences teach more words."
+
+
+def _sentences(
+    files: list[Path], wordnet_folder: Path | None, exclude: list[Path] | None
+) -> list[TrainingSentence]:
+    from conceptweave.training.assets import wordnet
+
+    examples = wordnet.examples(wordnet_folder) if wordnet_folder else []
+    return gather(
+        (scene for path in files for scene in read_scenes(path)),
+        background=[Scene((), tuple(examples))],
+        exclude=(scene for path in exclude or () for scene in read_scenes(path)),
+    )
+
+
+def train(
+    files: Files,
+    output: Annotated[Path, typer.Option(help="A new folder for the bundle.")],
+    model: ModelOption = "default",
+    base: Annotated[
+        str | None, typer.Option(help="Start afresh from this BART, a hub name or a folder.")
+    ] = None,
+    graph: Annotated[
+        list[str] | None,
+        typer.Option(help="Where paths come from; repeatable.", show_default="embedded"),
+    ] = None,
+    wordnet: Annotated[Path | None, typer.Option(help=WORDNET_HELP)] = None,
+    exclude: Exclude = None,
+    epochs: Annotated[int, typer.Option(min=1)] = 1,
+    emphasis: Annotated[
+        int, typer.Option(min=1, help="Examples an epoch from each full, capitalised sentence.")
+    ] = 1,
+    batch_size: Annotated[int, typer.Option(min=1)] = 48,
+    learning_rate: Annotated[float, typer.Option(min=0)] = 3e-4,
+    seed: int = 0,
+    device: Annotated[str, typer.Option(help="cpu, cuda or mps.")] = "cpu",
+) -> None:
+    """Tune a model on sentences. If interrupted, the same command goes on where it stopped."""
+    sentences = _sentences(files, wordnet, exclude)
+    with needs_extra("train", "training"):
+        from conceptweave.training import train as training
+    settings = training.Settings(
+        model=model,
+        base=base,
+        graphs=tuple(graph or ["embedded"]),
+        epochs=epochs,
+        emphasis=emphasis,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        seed=seed,
+    )
+    training.train(sentences, output, settings, device=device)
+
+
+def rebuild_assets(
+    files: Files,
+    wordnet: Annotated[Path, typer.Option(help=WORDNET_HELP)],
+    parses: Annotated[Path, typer.Option(help="A file that keeps the parses between runs.")],
+    exclude: Exclude = None,
+) -> None:
+    """Replace this installation's lexicon, embedded graph and tagger."""
+    texts = [sentence.text for sentence in _sentences(files, wordnet, exclude)]
+    with needs_extra("assets", "rebuilding the assets"):
+        from conceptweave.training.assets.parsing import parse
+        from conceptweave.training.assets.rebuild import rebuild
+    print(json.dumps(rebuild(parse(texts, parses), wordnet)))

@@ -1,0 +1,1 @@
+"""The CommonGen benchmark's metrics. Needs the `eval` extra."""

@@ -1,0 +1,12 @@
+"""The unit of training and evaluation data."""
+
+from typing import NamedTuple
+
+from conceptweave.language.concepts import Concept
+
+
+class Scene(NamedTuple):
+    """Sentences as a file gives them, with the concepts that they use if it says."""
+
+    concepts: tuple[Concept, ...]
+    sentences: tuple[str, ...]

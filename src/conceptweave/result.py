@@ -1,0 +1,48 @@
+"""What a request gives back."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from conceptweave.knowledge.paths import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """`text[start:end]` of its sentence is a form of `concept`."""
+
+    concept: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    """`score` is a log-probability per piece, less penalties: the nearer zero, the better."""
+
+    text: str
+    score: float
+    spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Result:
+    """Either `sentences`, best first, or an `error` and perhaps the `closest` failed attempt."""
+
+    concepts: tuple[str, ...] = ()
+    sentences: tuple[Sentence, ...] = ()
+    paths: tuple[Path, ...] = ()
+    error: str | None = None
+    closest: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The row that `--format jsonl` writes."""
+        return {
+            "concepts": list(self.concepts),
+            "sentences": [
+                {"text": s.text, "score": s.score, "spans": [asdict(span) for span in s.spans]}
+                for s in self.sentences
+            ],
+            "paths": [path.to_list() for path in self.paths],
+            "error": self.error,
+            "closest": self.closest,
+        }

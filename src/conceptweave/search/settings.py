@@ -1,0 +1,31 @@
+"""How hard one search tries, and the searches that make up each effort."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Effort = Literal["fast", "balanced", "best"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    """Rewards, penalties and margins are in nats, like the log-probabilities they are added to."""
+
+    beam: int
+    reward: float = 1.0  # for each concept met; much more gives word salad
+    margin: float = 4.0  # a hypothesis this far behind its request's best is dropped
+    repeat_penalty: float = 2.0
+    length_power: float = 1.0
+    patience: float = 2.0
+
+    def for_sentences(self, n: int) -> "Settings":
+        """Wide enough to find `n` different sentences."""
+        return replace(self, beam=max(self.beam, 3 * n), margin=self.margin + 2) if n > 1 else self
+
+
+# A request that fails one search goes on to the next.
+_RETRIES = (Settings(beam=12, reward=2.5, margin=8), Settings(beam=32, reward=5, margin=16))
+EFFORTS: dict[Effort, tuple[Settings, ...]] = {
+    "fast": (Settings(beam=2, margin=3), *_RETRIES),
+    "balanced": (Settings(beam=4), *_RETRIES),
+    "best": (Settings(beam=16, margin=6), *_RETRIES),
+}

@@ -1,0 +1,48 @@
+import pytest
+
+from conceptweave import ConceptweaveError, Generator
+from conceptweave.training import batches, loop
+
+pytestmark = pytest.mark.usefixtures("cache")
+
+
+def test_a_trained_bundle_writes_what_it_was_taught(tiny_bundle):
+    result = Generator(model=tiny_bundle).generate(["penguin", "fish", "eat_V"])
+    assert result.sentences[0].text == "The penguin eats a fish on the ice."
+
+
+def test_a_resumed_run_ends_where_an_unbroken_one_does(train_tiny, tmp_path, monkeypatch):
+    unbroken = train_tiny(tmp_path / "unbroken", epochs=6)
+    loss, seen = batches.Objective.loss, []
+
+    def interrupted_once(self, model, examples, seed):
+        seen.append(seed)
+        if seen == [0, 1, 2, 3]:
+            raise KeyboardInterrupt
+        return loss(self, model, examples, seed)
+
+    monkeypatch.setattr(loop, "_CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(batches.Objective, "loss", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        train_tiny(tmp_path / "resumed", epochs=6)
+    with pytest.raises(ConceptweaveError, match="other data or settings"):
+        train_tiny(tmp_path / "resumed", epochs=7)
+    resumed = train_tiny(tmp_path / "resumed", epochs=6)
+    assert seen == [0, 1, 2, 3, 3, 4, 5]
+    adapter = "adapter.safetensors"
+    assert (resumed / adapter).read_bytes() == (unbroken / adapter).read_bytes()
+
+
+def test_the_command_tunes_a_bundle_on_plain_sentences(run, tiny_bundle, tmp_path):
+    (tmp_path / "own.txt").write_text("the farmer reads a letter\n")
+    options = ["--model", tiny_bundle, "--epochs", 40, "--learning-rate", 0.005]
+    assert (
+        run("train", tmp_path / "own.txt", "--output", tmp_path / "own", *options).returncode == 0
+    )
+    written = run("generate", "farmer", "letter", "--model", tmp_path / "own")
+    assert written.stdout == "The farmer reads a letter.\n"
+
+
+def test_an_existing_bundle_is_not_written_over(train_tiny, tiny_bundle):
+    with pytest.raises(ConceptweaveError, match="already exists"):
+        train_tiny(tiny_bundle)
