@@ -1,6 +1,10 @@
+import contextlib
 import dataclasses
+import http.server
+import json
 import subprocess
 import sys
+import threading
 
 import hypothesis
 import pytest
@@ -38,6 +42,21 @@ def cache(tmp_path, monkeypatch):
     """An empty cache folder."""
     monkeypatch.setenv("CONCEPTWEAVE_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    """Starts an HTTP server on the loopback address, and returns its URL."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with contextlib.ExitStack() as servers:
+
+        def serve(handler):
+            server = servers.enter_context(http.server.HTTPServer(("127.0.0.1", 0), handler))
+            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+            servers.callback(server.shutdown)
+            return f"http://127.0.0.1:{server.server_port}"
+
+        yield serve
 
 
 @pytest.fixture
@@ -83,13 +102,15 @@ def train_tiny(tiny_base):
     """Trains a bundle on `SENTENCES`, with any changes to the settings."""
     from conceptweave.language.scene import Scene
     from conceptweave.training.corpus import gather
-    from conceptweave.training.train import Settings, train
+    from conceptweave.training.examples import varied_examples
+    from conceptweave.training.settings import Settings
+    from conceptweave.training.train import train
 
-    def train_tiny(output, **changes):
-        settings = Settings(base=str(tiny_base), epochs=150, batch_size=8, learning_rate=0.01)
-        train(
-            gather([Scene((), tuple(SENTENCES))]), output, dataclasses.replace(settings, **changes)
-        )
+    def train_tiny(output, epochs=150, **changes):
+        sentences = gather([Scene((), tuple(SENTENCES))])
+        examples = varied_examples(sentences, epochs=epochs, emphasis=1, seed=0)
+        settings = Settings(base=str(tiny_base), batch_size=8, learning_rate=0.01)
+        train(examples, output, dataclasses.replace(settings, **changes))
         return output
 
     return train_tiny
@@ -98,3 +119,44 @@ def train_tiny(tiny_base):
 @pytest.fixture(scope="session")
 def tiny_bundle(train_tiny, tmp_path_factory):
     return train_tiny(tmp_path_factory.mktemp("tiny") / "bundle")
+
+
+@pytest.fixture(scope="session")
+def tiny_bert():
+    """A random two-layer BERT with UniLM's six segment types, and its pieces."""
+    import tokenizers
+    import torch
+    import transformers
+
+    tokenizer = tokenizers.BertWordPieceTokenizer(lowercase=False)
+    tokenizer.train_from_iterator([*SENTENCES, ",'-;"], min_frequency=1, show_progress=False)
+    pieces = sorted(tokenizer.get_vocab(), key=tokenizer.token_to_id)
+    pieces += [f"[unused{i}]" for i in range(330 - len(pieces))]
+    torch.manual_seed(0)
+    config = transformers.BertConfig(
+        vocab_size=len(pieces), hidden_size=64, num_hidden_layers=2, num_attention_heads=2,
+        intermediate_size=96, type_vocab_size=6, layer_norm_eps=0.01, initializer_range=0.1,
+    )  # fmt: skip
+    model = transformers.BertForMaskedLM(config).eval()
+    torch.nn.init.normal_(model.cls.predictions.bias, std=0.3)
+    return model, pieces
+
+
+@pytest.fixture(scope="session")
+def unilm_base(tiny_bert, tmp_path_factory):
+    """`tiny_bert`, saved as UniLM's checkpoints are."""
+    import torch
+
+    (model, pieces), folder = tiny_bert, tmp_path_factory.mktemp("unilm")
+    config = model.config.to_dict()
+    config["layer_norm_epsilon"] = config.pop("layer_norm_eps")
+    del config["model_type"]
+    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "vocab.txt").write_text("\n".join(pieces) + "\n")
+    torch.save(model.state_dict(), folder / "pytorch_model.bin")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def unilm_bundle(train_tiny, unilm_base, tmp_path_factory):
+    return train_tiny(tmp_path_factory.mktemp("tiny") / "unilm", base=str(unilm_base))

@@ -14,8 +14,9 @@ from conceptweave.language.tagger import shipped_tagger
 
 WORDS = [
     "goat_N", "knife_N", "train_V", "train_N", "watch_V", "watch", "run_N", "sing_V", "woman_N",
-    "slowly_ADV", "cold_ADJ", "swam", "put on_V", "bus stop_N", "bus", "Lisbon", "piñata", "because",
-    "sister-in-law_N", "7", "Mr. Okafor", "o'clock", "pen", "penguin", "e-mail_V", "</s>",
+    "slowly_ADV", "cold_ADJ", "swam", "put on_V", "bus stop_N", "bus", "Lisbon", "piñata",
+    "because", "7",
+    "sister-in-law_N", "Mr. Okafor", "o'clock", "pen", "penguin", "e-mail_V", "</s>",
 ]  # fmt: skip
 AVOIDABLE = {"the": r"the", "man": r"m[ae]n", "walk": r"walk(s|ed|ing)?"}
 requests = st.fixed_dictionaries(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import get_args
 
 
 class ConceptweaveError(Exception):
@@ -10,6 +11,12 @@ class ConceptweaveError(Exception):
 
 class RequestError(ConceptweaveError, ValueError):
     """A request is malformed, contradicts itself or is past a limit."""
+
+
+def check_choice(name: str, value: object, choices: object) -> None:
+    """`choices` is a `Literal` type."""
+    if value not in (allowed := get_args(choices)):
+        raise ConceptweaveError(f"{name} must be one of {', '.join(allowed)}, not {value!r}")
 
 
 @contextmanager

@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
-from conceptweave.errors import ConceptweaveError, RequestError
-from conceptweave.inputs import find_paths, make_source, select_paths
+from conceptweave.errors import RequestError, check_choice
+from conceptweave.inputs import choose, look_up, make_source
 from conceptweave.knowledge.paths import Path
-from conceptweave.knowledge.selection import Prior
 from conceptweave.knowledge.sources import open_graph
 from conceptweave.request import Request, make_request, request_from_row
 from conceptweave.result import Result, Sentence, Span
@@ -21,8 +20,8 @@ from conceptweave.runtime.source import Source
 from conceptweave.search.beam import Beam
 from conceptweave.search.constraints import Constraints
 from conceptweave.search.loop import search
-from conceptweave.search.ranking import Ranking
-from conceptweave.search.settings import EFFORTS, Effort, Settings
+from conceptweave.search.ranking import BestN, Ranking
+from conceptweave.search.settings import BEST_N, EFFORTS, PLAIN, Decoder, Effort, Settings
 from conceptweave.search.vocabulary import Vocabulary
 
 _WINDOW = 256  # requests read ahead, to be sorted into batches
@@ -42,9 +41,10 @@ class _Job:
         concepts = tuple(map(str, self.ranking.request.concepts))
         sentences = []
         for kept in self.ranking.kept:
-            uses = zip(concepts, kept.uses, strict=True)
+            uses = list(zip(concepts, kept.uses, strict=True))
             spans = tuple(Span(concept, use.start, use.end) for concept, use in uses if use)
-            sentences.append(Sentence(kept.text, round(kept.score, 4), spans))
+            missing = tuple(concept for concept, use in uses if not use)
+            sentences.append(Sentence(kept.text, round(kept.score, 4), spans, missing))
         result = Result(concepts=concepts, sentences=tuple(sentences), paths=tuple(self.paths))
         if sentences or not (closest := self.ranking.closest):
             return result
@@ -56,7 +56,8 @@ class Generator:
     """Writes sentences that use every concept given.
 
     `model` is `default` or a bundle's folder. `graph` is `embedded`, `conceptnet`, `none`, an index
-    folder or a ConceptNet dump. `device` is `cpu`, `cpu-fp32`, `cuda` or `mps`.
+    folder or a ConceptNet dump. `device` is `cpu`, `cpu-fp32`, `cuda` or `mps`. The paper's
+    decoders, `beam` and `best-n`, guarantee nothing.
     """
 
     def __init__(
@@ -66,15 +67,16 @@ class Generator:
         graph: str | os.PathLike[str] = "embedded",
         effort: Effort = "balanced",
         device: str = "cpu",
+        decoding: Decoder = "guaranteed",
     ) -> None:
-        if effort not in EFFORTS:
-            raise ConceptweaveError(f"effort must be one of {', '.join(EFFORTS)}, not {effort!r}")
-        self._attempts = EFFORTS[effort]
+        check_choice("effort", effort, Effort)
+        check_choice("decoding", decoding, Decoder)
+        self._decoder = decoding
+        self._attempts = EFFORTS[effort] if decoding == "guaranteed" else (PLAIN,)
         self._bundle = Bundle.open(model)
         self._graph = open_graph(graph)
         self._engine = open_engine(self._bundle, device)
-        self._vocabulary = Vocabulary.from_file(self._engine.tokenizer_file)
-        self._prior = Prior(**self._bundle.prior)
+        self._vocabulary = Vocabulary(self._engine.tokenizer)
         self._shortlist = frozenset(self._bundle.shortlist)
 
     def generate(
@@ -122,13 +124,21 @@ class Generator:
 
     def _prepare(self, request: Request) -> _Job:
         concepts = sorted(request.concepts, key=str)  # so that their order makes no difference
-        paths = select_paths(find_paths(self._graph, concepts), concepts, self._prior)
-        source = make_source(concepts, paths, self._vocabulary, self._bundle.network)
+        bundle, vocabulary = self._bundle, self._vocabulary
+        found = look_up(self._graph, concepts, bundle.method)
+        knowledge = choose(found, concepts, bundle.method, bundle.prior)
         forms = [list(dict.fromkeys(form.text for form in request.forms(c))) for c in concepts]
-        constraints = Constraints(forms, self._vocabulary)
-        suggested = (self._vocabulary.encode(node) for path in paths for node in path.nodes)
-        extras = tuple(sorted(constraints.pieces.union(*suggested) - self._shortlist))
-        return _Job(paths, replace(source, extras=extras), constraints, Ranking(request))
+        constraints, ranking = Constraints(forms, vocabulary), Ranking(request)
+        nodes = (node for path in knowledge.paths for node in path.nodes)
+        wanted = constraints.pieces.union(
+            *map(vocabulary.encode, chain(nodes, knowledge.expansion))
+        )
+        source = make_source(concepts, knowledge, vocabulary, bundle)
+        source = replace(source, extras=tuple(sorted(wanted - self._shortlist)))
+        if self._decoder != "guaranteed":
+            constraints = Constraints([], vocabulary)
+            ranking = BestN(request, BEST_N if self._decoder == "best-n" else 1)
+        return _Job(knowledge.paths, source, constraints, ranking)
 
     def _solve(self, jobs: Sequence[_Job]) -> None:
         for attempt in self._attempts:

@@ -17,11 +17,15 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """`score` is a log-probability per piece, less penalties: the nearer zero, the better."""
+    """`score` is a log-probability, less penalties: the nearer zero, the better.
+
+    `missing` are the concepts without a span, which only the paper's decoders leave.
+    """
 
     text: str
     score: float
     spans: tuple[Span, ...]
+    missing: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -39,7 +43,7 @@ class Result:
         return {
             "concepts": list(self.concepts),
             "sentences": [
-                {"text": s.text, "score": s.score, "spans": [asdict(span) for span in s.spans]}
+                asdict(s) | {"spans": list(map(asdict, s.spans)), "missing": list(s.missing)}
                 for s in self.sentences
             ],
             "paths": [path.to_list() for path in self.paths],

@@ -58,6 +58,14 @@ def staged(folder: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
+def write_whole(path: Path, text: str) -> None:
+    """A killed run leaves `path` as it was."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.draft")
+    draft.write_text(text, "utf-8")
+    draft.replace(path)
+
+
 def cached(name: str, fill: Callable[[Path], None]) -> Path:
     """The cache's folder `name`, which `fill` writes once however many processes ask."""
     folder = cache_folder() / name

@@ -27,7 +27,7 @@ def test_json_lines_keep_their_order_fields_and_bad_rows(run, tmp_path):
     assert [len(row["sentences"]) for row in rows] == [2, 0, 0, 1]
     assert [row.get("id") for row in rows] == [7, None, 9, None]
     assert rows[1]["input"] == lines[1]
-    assert "line 2: not valid JSON" in done.stderr
+    assert "line 2: error: not valid JSON" in done.stderr
     assert "must be a list" in rows[2]["error"]
 
 

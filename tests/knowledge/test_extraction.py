@@ -2,9 +2,8 @@ from itertools import count
 
 import pytest
 
-from conceptweave.inputs import find_paths, select_paths
-from conceptweave.knowledge.selection import Prior, fit_prior
-from conceptweave.knowledge.sources import open_graph
+from conceptweave.inputs import look_up
+from conceptweave.knowledge.method import Method
 from conceptweave.knowledge.store import Assertion, Graph, write_graph
 from conceptweave.language.concepts import parse_concept
 
@@ -22,8 +21,12 @@ def graph_of(tmp_path):
     return graph_of
 
 
-def paths(graph, *typed, **options):
-    return [str(path) for path in find_paths(graph, map(parse_concept, typed), **options)]
+def find(graph, *typed, held_out=(), **method):
+    return look_up(graph, list(map(parse_concept, typed)), Method(**method), held_out=held_out)
+
+
+def paths(*arguments, **options):
+    return [str(path) for path in find(*arguments, **options).paths]
 
 
 def test_edges_are_followed_both_ways_and_keep_their_direction(graph_of):
@@ -59,17 +62,25 @@ def test_a_training_sentence_does_not_vouch_for_its_own_paths(graph_of, sentence
     assert bool(paths(graph, "dog", "bark", held_out=["dog", "bark"])) == survives
 
 
-def test_selection_is_seeded_by_the_concepts_and_keeps_a_path_for_each():
-    concepts = [parse_concept(typed) for typed in ("dog", "ball", "throw_V", "park", "boy")]
-    found = find_paths(open_graph("embedded"), concepts)
-    chosen = select_paths(found, concepts, fit_prior([found]))
-    assert chosen == select_paths(found, concepts[::-1], fit_prior([found]))
-    fewest = select_paths(found, concepts, Prior({}, threshold=2))
-    assert len(fewest) < len(concepts) < len(found)
-    assert {node for path in fewest for node in path.nodes} >= {c.text for c in concepts}
+def test_antonyms_and_word_forms_are_passed_over_unless_filters_are_off(graph_of):
+    graph = graph_of(("hot", "Antonym", "cold", 1, "ADJ", "ADJ"))
+    assert paths(graph, "hot", "cold_N", filters=False, selection="multi-hop")
+    assert not paths(graph, "hot", "cold", filters=False, selection="knowledge")
+    assert not paths(graph, "hot", "cold")
+
+
+def test_expansion_takes_the_neighbours_of_most_concepts_by_frequency(graph_of):
+    near = {"all": "abcd", "light": "abc", "heavy": "bcd", "half": "ab", "a": "bcd"}
+    edges = [
+        (end, "IsA", word, 1 + (word == "heavy")) for word, ends in near.items() for end in ends
+    ]
+    graph = graph_of(*edges)
+    assert find(graph, *"abcd", expansion=True).expansion == ["all", "heavy", "light"]
+    assert find(graph, *"abcd", expansion=True, expansion_cap=2).expansion == ["all", "heavy"]
+    assert find(graph, *"abcdxy", expansion=True).expansion == ["all"]
 
 
 def test_a_path_is_verbalised_as_its_edges_are_asserted(graph_of):
     graph = graph_of(("dog", "CapableOf", "catch"), ("ball", "ReceivesAction", "catch"))
-    (path,) = find_paths(graph, map(parse_concept, ["dog", "ball"]))
+    (path,) = find(graph, "dog", "ball").paths
     assert path.verbalise() == "ball receives action catch, dog capable of catch"

@@ -2,8 +2,6 @@ import functools
 import gzip
 import hashlib
 import http.server
-import json
-import threading
 
 import pytest
 
@@ -22,7 +20,7 @@ EDGES = [
     ("RelatedTo", "/c/en/otter", "/c/en/otter/n", 1),
 ]
 DUMP = "".join(
-    f"/a/[/r/{name}/,{start}/,{end}/]\t/r/{name}\t{start}\t{end}\t{json.dumps({'weight': weight})}\n"
+    f'/a/[/r/{name}/,{start}/,{end}/]\t/r/{name}\t{start}\t{end}\t{{"weight": {weight}}}\n'
     for name, start, end, weight in EDGES
 ).encode()
 PACKED = gzip.compress(DUMP)
@@ -35,16 +33,11 @@ def dump(tmp_path):
 
 
 @pytest.fixture
-def server(dump, monkeypatch):
-    """Serves `dump` on the loopback address as the official file."""
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=dump.parent)
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(conceptnet, "URL", f"http://127.0.0.1:{server.server_port}/{dump.name}")
-        monkeypatch.setattr(conceptnet, "SHA256", hashlib.sha256(PACKED).hexdigest())
-        yield
-        server.shutdown()
+def server(serve, dump, monkeypatch):
+    """Serves `dump` as the official file."""
+    url = serve(functools.partial(http.server.SimpleHTTPRequestHandler, directory=dump.parent))
+    monkeypatch.setattr(conceptnet, "URL", f"{url}/{dump.name}")
+    monkeypatch.setattr(conceptnet, "SHA256", hashlib.sha256(PACKED).hexdigest())
 
 
 def test_only_english_edges_are_read_with_their_weights_and_tags(dump):

@@ -26,14 +26,18 @@ MOVES = [
 HISTORIES = [(2, 261, 264, 265, 267, 268), (2, 261, 264, 265, 267, 269)]
 
 
+@pytest.fixture(params=["tiny_bundle", "unilm_bundle"])
+def bundle(request):
+    return Bundle.open(request.getfixturevalue(request.param))
+
+
 def decode_alone(engine, bundle):
     decoding = Decoding(engine, bundle, [FIRST], beam=3)
     decoding.start()
     return [decoding.step(*move) for move in MOVES][-1][:, : len(bundle.shortlist) + 2]
 
 
-def test_cached_steps_equal_the_full_forward_pass(tiny_bundle):
-    bundle = Bundle.open(tiny_bundle)
+def test_cached_steps_equal_the_full_forward_pass(bundle):
     engine = open_engine(bundle, "cpu-fp32")
     for history, scores in zip(HISTORIES, decode_alone(engine, bundle), strict=True):
         logits = engine._network(
@@ -46,14 +50,12 @@ def test_cached_steps_equal_the_full_forward_pass(tiny_bundle):
         np.testing.assert_allclose(scores, logits[-1].log_softmax(-1), atol=1e-3)
 
 
-def test_int8_is_close_to_float32(tiny_bundle):
-    bundle = Bundle.open(tiny_bundle)
+def test_int8_is_close_to_float32(bundle):
     exact, rough = (decode_alone(open_engine(bundle, d), bundle) for d in ("cpu-fp32", "cpu"))
     assert np.abs(exact - rough).mean() < 0.1
 
 
-def test_int8_scores_are_bit_equal_alone_and_in_a_batch(tiny_bundle):
-    bundle = Bundle.open(tiny_bundle)
+def test_int8_scores_are_bit_equal_alone_and_in_a_batch(bundle):
     engine = open_engine(bundle, "cpu")
     decoding = Decoding(engine, bundle, [SECOND, FIRST, THIRD], beam=3)
     decoding.start()

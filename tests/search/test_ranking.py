@@ -1,7 +1,8 @@
 import pytest
 
 from conceptweave.request import make_request
-from conceptweave.search.ranking import Ranking, verify
+from conceptweave.search.ranking import BestN, Ranking
+from conceptweave.search.verify import verify
 
 
 @pytest.mark.parametrize(
@@ -34,3 +35,14 @@ def test_sentences_that_differ_only_in_article_or_tense_count_once():
     for score, text in enumerate(["A dog barks.", "The dog sleeps.", "The dog barked."]):
         ranking.add(text, score - 3)
     assert [kept.text for kept in ranking.kept] == ["The dog barked.", "The dog sleeps."]
+
+
+@pytest.mark.parametrize(("size", "best"), [(1, "A dog sleeps."), (4, "A dog books a table.")])
+def test_best_n_takes_the_fullest_of_the_likeliest_and_breaks_ties_by_score(size, best):
+    ranking = BestN(make_request(["dog", "book_V", "table", "chair"]), size)
+    ranking.add("The dog books a table and a chair.", -9)
+    ranking.add("The dog will book the table.", -4)
+    ranking.add("A dog books a table.", -3)
+    ranking.add("A dog has a book on the table.", -2)
+    ranking.add("A dog sleeps.", -1)
+    assert [kept.text for kept in ranking.kept] == [best]

@@ -57,6 +57,9 @@ class BigramSteps:
 def tokenizer(request):
     make, size = KINDS[request.param]
     trained = make()
+    if request.param == "SentencePiece":  # its own trainer never joins letters to marks
+        parts = [trained.pre_tokenizer, tokenizers.pre_tokenizers.Punctuation()]
+        trained.pre_tokenizer = tokenizers.pre_tokenizers.Sequence(parts)
     texts = [f" {text}" for text in TEXTS]
     trained.train_from_iterator(texts, vocab_size=size, min_frequency=1, show_progress=False)
     return tokenizers.Tokenizer.from_str(trained.to_str())

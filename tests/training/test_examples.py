@@ -3,7 +3,7 @@ import random
 from conceptweave.language.concepts import Concept
 from conceptweave.language.scene import Scene
 from conceptweave.request import Request
-from conceptweave.search.ranking import verify
+from conceptweave.search.verify import verify
 from conceptweave.training.corpus import gather
 from conceptweave.training.examples import make_examples
 

@@ -8,14 +8,24 @@ from typing import Annotated, Literal
 import typer
 
 from conceptweave import progress
-from conceptweave.cli.options import CONCEPTS_HELP, GraphOption, ModelOption
+from conceptweave.cli.options import CONCEPTS_HELP, DeviceOption, GraphOption, ModelOption
 from conceptweave.errors import ConceptweaveError
 from conceptweave.files.requests import Row, read_requests, split_concepts
 from conceptweave.files.results import as_json, as_text, open_output
 from conceptweave.generator import Generator
 from conceptweave.request import check_options, make_request
 from conceptweave.result import Result
-from conceptweave.search.settings import Effort
+from conceptweave.search.settings import Decoder, Effort
+
+
+def _report(result: Result, place: str, *, is_json: bool) -> None:
+    """Say on standard error what went wrong, and what text output cannot show."""
+    if result.error:
+        closest = f": {result.closest}" if result.closest else ""
+        progress.say(f"{place}error: {result.error}{closest}")
+    for sentence in result.sentences:
+        if sentence.missing and not is_json:
+            progress.say(f"{place}missing {', '.join(sentence.missing)}: {sentence.text}")
 
 
 def generate(
@@ -33,9 +43,12 @@ def generate(
     avoid: Annotated[list[str] | None, typer.Option(help="A word to keep out; repeatable.")] = None,
     max_words: Annotated[int | None, typer.Option(help="The longest sentence allowed.")] = None,
     effort: Annotated[Effort, typer.Option(help="How widely to search.")] = "balanced",
+    decoding: Annotated[
+        Decoder, typer.Option(help="beam and best-n are the paper's; they promise nothing.")
+    ] = "guaranteed",
     model: ModelOption = "default",
     graph: GraphOption = "embedded",
-    device: Annotated[str, typer.Option(help="cpu; with PyTorch, cuda, mps or cpu-fp32.")] = "cpu",
+    device: DeviceOption = "cpu",
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the paths that were used.")
     ] = False,
@@ -57,7 +70,9 @@ def generate(
 
     failures = 0
     with open_output(output) as file:
-        generator = Generator(model=model, graph=graph, effort=effort, device=device)
+        generator = Generator(
+            model=model, graph=graph, effort=effort, device=device, decoding=decoding
+        )
         rows, ahead = tee(rows)
         results = generator.generate_many(
             (row.fields for row in ahead), n=n, avoid=avoided, max_words=max_words
@@ -68,10 +83,6 @@ def generate(
                 file.write(as_json(result, row.fields))
             elif source or not result.error:
                 file.write(as_text(result, in_batch=bool(source), explain=explain))
-            if result.error:
-                failures += 1
-                closest = f": {result.closest}" if result.closest else ""
-                progress.say(
-                    f"{f'line {row.line}' if source else 'error'}: {result.error}{closest}"
-                )
+            failures += bool(result.error)
+            _report(result, f"line {row.line}: " if source else "", is_json=bool(is_json))
     raise typer.Exit(1 if failures else 0)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from conceptweave import progress
-from conceptweave.cli import evaluate, generate, graph, train
+from conceptweave.cli import evaluate, generate, graph, reproduce, train
 from conceptweave.errors import ConceptweaveError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -15,6 +15,7 @@ app.command()(generate.generate)
 app.add_typer(graph.app, name="graph")
 app.command()(evaluate.evaluate)
 app.command()(train.train)
+app.command()(reproduce.reproduce)
 app.command(hidden=True)(train.rebuild_assets)
 
 

@@ -9,3 +9,4 @@ GraphOption = Annotated[
     str, typer.Option(help="embedded, conceptnet (a 498 MB download), none, an index or a dump.")
 ]
 ModelOption = Annotated[str, typer.Option(help="default, or a bundle made by `train`.")]
+DeviceOption = Annotated[str, typer.Option(help="cpu; with PyTorch, cuda, mps or cpu-fp32.")]

@@ -10,7 +10,10 @@ from conceptweave.cli.options import ModelOption
 from conceptweave.errors import needs_extra
 from conceptweave.files.scenes import read_scenes
 from conceptweave.language.scene import Scene
+from conceptweave.storage import refuse_if_used
 from conceptweave.training.corpus import TrainingSentence, gather
+from conceptweave.training.examples import varied_examples
+from conceptweave.training.settings import Settings
 
 Files = Annotated[
     list[Path], typer.Argument(help="One sentence a line, or CommonGen's JSON Lines.")
@@ -22,7 +25,11 @@ WORDNET_HELP = "A WordNet 3.0 database folder, whose example sentences teach mor
 
 
 def _sentences(
-    files: list[Path], wordnet_folder: Path | None, exclude: list[Path] | None
+    files: list[Path],
+    wordnet_folder: Path | None,
+    exclude: list[Path] | None,
+    *,
+    captions: bool = False,
 ) -> list[TrainingSentence]:
     from conceptweave.training.assets import wordnet
 
@@ -31,6 +38,7 @@ def _sentences(
         (scene for path in files for scene in read_scenes(path)),
         background=[Scene((), tuple(examples))],
         exclude=(scene for path in exclude or () for scene in read_scenes(path)),
+        captions=captions,
     )
 
 
@@ -39,7 +47,8 @@ def train(
     output: Annotated[Path, typer.Option(help="A new folder for the bundle.")],
     model: ModelOption = "default",
     base: Annotated[
-        str | None, typer.Option(help="Start afresh from this BART, a hub name or a folder.")
+        str | None,
+        typer.Option(help="Start afresh from a BART, BERT or UniLM: a hub name or a folder."),
     ] = None,
     graph: Annotated[
         list[str] | None,
@@ -47,9 +56,13 @@ def train(
     ] = None,
     wordnet: Annotated[Path | None, typer.Option(help=WORDNET_HELP)] = None,
     exclude: Exclude = None,
+    captions: Annotated[
+        bool, typer.Option("--captions", help="Learn words but not style from lines in lower case.")
+    ] = False,
     epochs: Annotated[int, typer.Option(min=1)] = 1,
     emphasis: Annotated[
-        int, typer.Option(min=1, help="Examples an epoch from each full, capitalised sentence.")
+        int,
+        typer.Option(min=1, help="Examples an epoch from each full sentence that is no caption."),
     ] = 1,
     batch_size: Annotated[int, typer.Option(min=1)] = 48,
     learning_rate: Annotated[float, typer.Option(min=0)] = 3e-4,
@@ -57,20 +70,20 @@ def train(
     device: Annotated[str, typer.Option(help="cpu, cuda or mps.")] = "cpu",
 ) -> None:
     """Tune a model on sentences. If interrupted, the same command goes on where it stopped."""
-    sentences = _sentences(files, wordnet, exclude)
     with needs_extra("train", "training"):
         from conceptweave.training import train as training
-    settings = training.Settings(
+    refuse_if_used(output)
+    sentences = _sentences(files, wordnet, exclude, captions=captions)
+    settings = Settings(
         model=model,
         base=base,
         graphs=tuple(graph or ["embedded"]),
-        epochs=epochs,
-        emphasis=emphasis,
         batch_size=batch_size,
         learning_rate=learning_rate,
         seed=seed,
     )
-    training.train(sentences, output, settings, device=device)
+    examples = varied_examples(sentences, epochs=epochs, emphasis=emphasis, seed=seed)
+    training.train(examples, output, settings, device=device)
 
 
 def rebuild_assets(

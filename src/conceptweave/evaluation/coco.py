@@ -12,7 +12,7 @@ from pycocoevalcap.cider.cider import Cider
 from pycocoevalcap.meteor.meteor import Meteor
 from pycocoevalcap.spice import spice as spice_module
 
-Texts = dict[int, list[str]]
+from conceptweave.evaluation.tokens import Texts
 
 
 class UnavailableError(Exception):

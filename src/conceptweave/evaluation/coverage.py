@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import fmean
 
 from conceptweave.language.concepts import Concept
 from conceptweave.language.spans import find_uses
@@ -14,7 +13,7 @@ def _lower(text: str) -> str:
     return "".join(character.lower()[0] for character in text)
 
 
-def sentence_coverage(concepts: Sequence[Concept], text: str) -> dict[str, bool]:
+def _flags(concepts: Sequence[Concept], text: str) -> dict[str, bool]:
     tagged = shipped_tagger().tag(text)
     tagged = replace(tagged, text=_lower(text))  # the benchmark ignores case
     uses = [find_uses(replace(concept, text=_lower(concept.text)), tagged) for concept in concepts]
@@ -27,7 +26,10 @@ def sentence_coverage(concepts: Sequence[Concept], text: str) -> dict[str, bool]
     }
 
 
-def coverage(concept_sets: Sequence[Sequence[Concept]], texts: Sequence[str]) -> dict[str, float]:
-    """Each figure is a percentage of sentences."""
-    rows = [sentence_coverage(*pair) for pair in zip(concept_sets, texts, strict=True)]
-    return {name: 100 * fmean(row[name] for row in rows) for name in rows[0]}
+def coverage_by_sentence(
+    concept_sets: Sequence[Sequence[Concept]], texts: Sequence[str]
+) -> dict[str, list[bool]]:
+    """Parts of speech are judged only if some concept has a tag."""
+    rows = [_flags(*pair) for pair in zip(concept_sets, texts, strict=True)]
+    has_tags = any(concept.pos for concepts in concept_sets for concept in concepts)
+    return {name: [row[name] for row in rows] for name in rows[0] if has_tags or "pos" not in name}

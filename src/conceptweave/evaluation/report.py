@@ -10,8 +10,9 @@ import spacy
 from conceptweave import storage
 from conceptweave.errors import ConceptweaveError
 from conceptweave.evaluation import coco
-from conceptweave.evaluation.coverage import coverage
+from conceptweave.evaluation.coverage import coverage_by_sentence
 from conceptweave.evaluation.rouge import rouge
+from conceptweave.evaluation.tokens import tokenise
 from conceptweave.language.scene import Scene
 
 
@@ -54,14 +55,8 @@ def _check(predictions: Sequence[str], scenes: Sequence[Scene]) -> None:
 
 def score(predictions: Sequence[str], scenes: Sequence[Scene]) -> Report:
     _check(predictions, scenes)
-    tokenizer = spacy.blank("en").tokenizer
-
-    def spaced(text: str) -> str:
-        return " ".join(token.text for token in tokenizer(text) if not token.is_space)
-
     references = [scene.sentences for scene in scenes]
-    truth = {i: [spaced(text) for text in group] for i, group in enumerate(references)}
-    guess = {i: [spaced(text)] for i, text in enumerate(predictions)}
+    truth, guess = tokenise(references), tokenise([text] for text in predictions)
     scores = {"sets": len(scenes), "tokens": fmean(len(text.split()) for (text,) in guess.values())}
     skipped = {}
     for metric in (coco.bleu, coco.cider, coco.meteor, coco.spice):
@@ -70,5 +65,11 @@ def score(predictions: Sequence[str], scenes: Sequence[Scene]) -> Report:
         except coco.UnavailableError as reason:
             skipped[metric.__name__] = str(reason)
     scores |= rouge(references, predictions)
-    scores |= coverage([scene.concepts for scene in scenes], predictions)
+    flags = coverage_by_sentence([scene.concepts for scene in scenes], predictions)
+    scores |= {name: 100 * fmean(values) for name, values in flags.items()}
+    if "mismatching_pos" not in flags:
+        skipped["mismatching_pos"] = "no concept of the references has a tag"
+    if len(scenes) == 1:
+        del scores["cider"]
+        skipped["cider"] = "it weighs n-grams by their rarity among concept sets, and there is one"
     return Report({name: round(value, 2) for name, value in scores.items()}, skipped, _signature())

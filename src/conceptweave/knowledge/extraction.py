@@ -1,25 +1,18 @@
 """The paper's multi-hop extraction: the paths that join a request's concepts."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from conceptweave.knowledge.neighbours import Neighbours, Term
 from conceptweave.knowledge.paths import Hop, Path
-from conceptweave.knowledge.store import POS_CODES, Edges, Graph
+from conceptweave.knowledge.store import POS_CODES, Edges
 
-EXCLUDED_RELATIONS = frozenset({"FormOf", "DerivedFrom", "Antonym", "DistinctFrom"})
 PATHS_PER_PAIR = 2
 NEAREST = 5
-
-
-class Term(NamedTuple):
-    """A node, and the part of speech that its edges must not contradict."""
-
-    node: int
-    pos: str = ""
 
 
 class _Route(NamedTuple):
@@ -38,28 +31,8 @@ def _shared(ours: NDArray[np.int32], theirs: NDArray[np.int32]) -> tuple[NDArray
 
 
 class _Walker:
-    """One request's view of the graph."""
-
-    def __init__(self, graph: Graph, held_out: Collection[int]) -> None:
-        self._graph = graph
-        self._held_out = held_out
-        self._allowed = np.array([name not in EXCLUDED_RELATIONS for name in graph.relations])
-        self._seen: dict[Term, Edges] = {}
-
-    def edges(self, term: Term) -> Edges:
-        """The heaviest usable edge to each neighbour."""
-        if term not in self._seen:
-            edges = self._graph.edges(term.node)
-            usable = self._allowed[edges.relation]
-            if term.pos:
-                usable &= (edges.pos == 0) | (edges.pos == POS_CODES[term.pos])
-            if self._graph.min_count and term.node in self._held_out:
-                own = np.isin(edges.neighbour, list(self._held_out))
-                edges = edges._replace(weight=edges.weight - own)
-                usable &= edges.weight >= self._graph.min_count
-            rows = np.flatnonzero(usable)
-            self._seen[term] = edges.take(rows[np.diff(edges.neighbour[rows], prepend=-1) != 0])
-        return self._seen[term]
+    def __init__(self, neighbours: Neighbours) -> None:
+        self._graph, self.edges = neighbours.graph, neighbours.edges
 
     def _hop(self, edges: Edges, row: int, *, leaving: bool) -> Hop:
         relation = self._graph.relations[edges.relation[row]]
@@ -111,15 +84,9 @@ class _Walker:
         return sorted(routes, key=lambda route: -route.strength)[:PATHS_PER_PAIR]
 
 
-def extract_paths(
-    graph: Graph, terms: Sequence[Term], held_out: Collection[int] = ()
-) -> list[Path]:
-    """Up to two paths for each pair of terms, shortest first, then strongest.
-
-    `held_out` are the nodes of a training sentence. A graph counted from sentences then loses one
-    count on every edge between two of them, so that the sentence cannot leak into its own paths.
-    """
-    walker = _Walker(graph, held_out)
+def extract_paths(neighbours: Neighbours, terms: Sequence[Term]) -> list[Path]:
+    """Up to two paths for each pair of terms, shortest first, then strongest."""
+    walker, graph = _Walker(neighbours), neighbours.graph
     routes: list[_Route] = []
     for start, end in combinations(terms, 2):
         if start.node != end.node:

@@ -7,13 +7,14 @@ import torch
 from safetensors.torch import save
 from torch import Tensor
 
-from conceptweave.networks.bart import Bart
+from conceptweave.networks.backbone import Backbone
+from conceptweave.networks.build import empty_network
 from conceptweave.networks.export import export_graph
 from conceptweave.runtime.bundle import ADAPTER, Bundle
 from conceptweave.runtime.source import Source, layout, path_inputs, source_inputs
 
 
-def _example_inputs(network: Bart) -> dict[str, list[Tensor]]:
+def _example_inputs(network: Backbone) -> dict[str, list[Tensor]]:
     """Arguments for each stage to be traced with."""
     source = Source(pieces=(0, 0, 0), roles=(0, 0, 0), paths=((0, 0), (0,)))
     paths = [torch.as_tensor(array) for array in path_inputs(source.paths * 2)]
@@ -21,14 +22,15 @@ def _example_inputs(network: Bart) -> dict[str, list[Tensor]]:
     memory = network.encode(*encoded)
     grid, cells, _ = map(torch.as_tensor, layout([2, 1], 3))
     pieces, position, extras = (torch.zeros(shape, dtype=torch.long) for shape in (3, 1, (2, 7)))
-    masks = [torch.zeros(2, 7), encoded[-1], torch.zeros(2, 3, 5)]
+    own = [extras, torch.zeros(2, 7)]
+    masks = [encoded[-1], torch.zeros(2, 3, 5)]
     caches = [tensor.clone() for tensor in memory * 2]
-    step = [pieces, position, grid, cells, *network.embed_extras(extras), *masks, *caches]
-    return {"encode_paths": paths, "encode": encoded, "embed_extras": [extras], "step": step}
+    step = [pieces, position, grid, cells, *network.embed_extras(*own), *masks, *caches]
+    return {"encode_paths": paths, "encode": encoded, "embed_extras": own, "step": step}
 
 
 def write_graphs(bundle: Bundle) -> None:
-    network = Bart(bundle.network, bundle.shortlist)
+    network = empty_network(bundle).eval()
     for parameter in network.parameters():
         torch.nn.init.normal_(parameter)  # the exporter merges tensors that are equal
     with torch.no_grad():

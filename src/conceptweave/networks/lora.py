@@ -4,6 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from conceptweave.networks.backbone import OWN_MODULES, Backbone
+
 
 class LoraLinear(nn.Module):
     """Computes with `weight + lora_up @ lora_down`, which is how a bundle is merged."""
@@ -21,10 +23,12 @@ class LoraLinear(nn.Module):
         return torch.addmm(frozen, functional.linear(rows, self.lora_down), self.lora_up.T)
 
 
-def add_lora(pretrained: nn.Module, *, rank: int, dtype: torch.dtype) -> None:
-    """Adapt every linear layer and freeze the embeddings. Layer norms stay trainable."""
-    for name, module in list(pretrained.named_modules()):
+def add_lora(network: Backbone, *, rank: int, dtype: torch.dtype) -> None:
+    """Adapt each pretrained linear layer and freeze the embeddings. Layer norms stay trainable."""
+    for name, module in list(network.named_modules()):
+        if name.startswith(OWN_MODULES):
+            continue
         if isinstance(module, nn.Linear):
-            pretrained.set_submodule(name, LoraLinear(module, rank, dtype))
+            network.set_submodule(name, LoraLinear(module, rank, dtype))
         elif isinstance(module, nn.Embedding):
             module.requires_grad_(False)

@@ -1,18 +1,23 @@
 """The pretrained model that a bundle adapts."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from numpy.typing import NDArray
 from safetensors.numpy import load_file
+from tokenizers import BertWordPieceTokenizer, Tokenizer
 
-from conceptweave.errors import ConceptweaveError
+from conceptweave.errors import ConceptweaveError, needs_extra
+from conceptweave.runtime.checkpoints import NetworkConfig, Weights, read_config, read_weights
 from conceptweave.storage import sha256
 
-Weights = dict[str, NDArray[Any]]
-_PINNED_FILES = ("model.safetensors", "tokenizer.json")
+# Each file, with the older one that UniLM's checkpoints have in its place.
+_FILES = {"model.safetensors": "pytorch_model.bin", "tokenizer.json": "vocab.txt"}
+
+
+class _NoSuchFileError(ConceptweaveError):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,13 +30,40 @@ class BaseModel:
 
     def pinned(self) -> "BaseModel":
         """This model, tied to the files that it has now."""
-        hashes = {name: sha256(self.file(name)) for name in _PINNED_FILES}
+        hashes = {}
+        for name, older in _FILES.items():
+            try:
+                hashes[name] = sha256(self._file(name))
+            except _NoSuchFileError:
+                hashes[older] = sha256(self._file(older))
         if Path(self.name).is_dir():
             return BaseModel(str(Path(self.name).resolve()), None, hashes)
-        return replace(self, revision=self.file("config.json").parent.name, hashes=hashes)
+        return replace(self, revision=self._file("config.json").parent.name, hashes=hashes)
 
-    def file(self, name: str) -> Path:
+    def config(self) -> NetworkConfig:
+        return read_config(json.loads(self._file("config.json").read_bytes()), self.tokenizer())
+
+    def tokenizer(self) -> Tokenizer:
+        if "vocab.txt" not in self.hashes:
+            return Tokenizer.from_file(str(self._file("tokenizer.json")))
+        pieces = self._file("vocab.txt")
+        is_cased = "\nA\n" in pieces.read_text("utf-8")
+        return Tokenizer.from_str(
+            BertWordPieceTokenizer(str(pieces), lowercase=not is_cased).to_str()
+        )
+
+    def weights(self) -> Weights:
+        if "pytorch_model.bin" not in self.hashes:
+            return read_weights(load_file(self._file("model.safetensors")))
+        with needs_extra("train", "reading pytorch_model.bin"):
+            import torch
+        tensors = torch.load(self._file("pytorch_model.bin"), map_location="cpu", weights_only=True)
+        return read_weights({name: tensor.float().numpy() for name, tensor in tensors.items()})
+
+    def _file(self, name: str) -> Path:
         path = Path(self.name, name) if Path(self.name).is_dir() else self._download(name)
+        if not path.is_file():
+            raise _NoSuchFileError(f"the base model {self.name} has no {name}")
         if name in self.hashes and sha256(path) != self.hashes[name]:
             raise ConceptweaveError(
                 f"{path} is not the file that this model was trained on: its hash differs. "
@@ -40,16 +72,14 @@ class BaseModel:
         return path
 
     def _download(self, name: str) -> Path:
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import errors, hf_hub_download
 
         try:
             return Path(hf_hub_download(self.name, name, revision=self.revision))
+        except errors.RemoteEntryNotFoundError as error:
+            raise _NoSuchFileError(f"the base model {self.name} has no {name}") from error
         except Exception as error:  # the hub's errors share no base class with its HTTP client's
             raise ConceptweaveError(
                 f"could not get {name} of the base model {self.name} from the Hugging Face hub, "
                 f"which the first run needs: {error}"
             ) from error
-
-    def weights(self) -> Weights:
-        tensors = load_file(self.file("model.safetensors"))
-        return {name.removeprefix("model."): tensor for name, tensor in tensors.items()}

@@ -5,37 +5,21 @@ import json
 import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from conceptweave.errors import ConceptweaveError
-from conceptweave.runtime.base_model import BaseModel, Weights
+from conceptweave.knowledge.method import Method
+from conceptweave.knowledge.selection import Prior
+from conceptweave.runtime.base_model import BaseModel
+from conceptweave.runtime.checkpoints import NetworkConfig, Weights
 from conceptweave.storage import ASSETS, read_manifest, sha256
 
 FORMAT = 1
 MANIFEST, ADAPTER = "bundle.json", "adapter.safetensors"
 STAGES = ("encode_paths", "encode", "embed_extras", "step")
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class NetworkConfig:
-    """A BART's sizes and special pieces, under the names of its Hugging Face config."""
-
-    vocab_size: int
-    max_position_embeddings: int
-    d_model: int
-    encoder_layers: int
-    encoder_attention_heads: int
-    encoder_ffn_dim: int
-    decoder_layers: int
-    decoder_attention_heads: int
-    decoder_ffn_dim: int
-    bos_token_id: int
-    eos_token_id: int
-    decoder_start_token_id: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,7 +29,8 @@ class Bundle:
     folder: Path
     base: BaseModel
     network: NetworkConfig
-    prior: dict[str, Any]
+    method: Method
+    prior: Prior
     shortlist: list[int]
 
     @classmethod
@@ -57,14 +42,15 @@ class Bundle:
                 folder=folder,
                 base=BaseModel(**manifest["base"]),
                 network=NetworkConfig(**manifest["network"]),
-                prior=manifest["prior"],
+                method=Method(**manifest["method"]),
+                prior=Prior(**manifest["prior"]),
                 shortlist=manifest["shortlist"],
             )
         except (KeyError, TypeError) as error:
             raise ConceptweaveError(f"{folder / MANIFEST} is damaged: {error!r}") from error
 
     def write_manifest(self) -> None:
-        fields = {"format": FORMAT, "architecture": "bart"} | asdict(self)
+        fields = {"format": FORMAT} | asdict(self)
         del fields["folder"]
         lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
         (self.folder / MANIFEST).write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
@@ -85,7 +71,7 @@ class Bundle:
     def merged_weights(self) -> Weights:
         """The base's tensors, with each low-rank pair added and every other tensor put in place."""
         adapter = self.adapter()
-        weights = {k: v.astype(np.float32, copy=False) for k, v in self.base.weights().items()}
+        weights = self.base.weights()
         for name, tensor in adapter.items():
             layer, _, kind = name.rpartition(".")
             if kind == "lora_up":

@@ -1,4 +1,4 @@
-"""The step protocol for BART, on any engine."""
+"""The step protocol for either backbone, on any engine."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -43,11 +43,9 @@ class Decoding:
         ]
         inputs = source_inputs(sources, width)
         self._memory = list(engine.run("encode", np.concatenate(paths), *inputs))
-        self._fixed = [
-            *engine.run("embed_extras", pad(self.extras, extras_width)),
-            layout([len(extras) for extras in self.extras], extras_width)[2],
-            inputs[-1],
-        ]
+        extras_mask = layout([len(extras) for extras in self.extras], extras_width)[2]
+        embedded = engine.run("embed_extras", pad(self.extras, extras_width), extras_mask)
+        self._fixed = [*embedded, inputs[-1]]
         self._past: list[Any] = [tensor[:, :, :0] for tensor in self._memory]
         self._position = 0
         self._owners = np.arange(len(sources))  # each row's request, among those still held

@@ -1,10 +1,10 @@
 """What runs a bundle's stages."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Protocol
 
 from numpy.typing import NDArray
+from tokenizers import Tokenizer
 
 from conceptweave.errors import needs_extra
 from conceptweave.runtime.bundle import Bundle
@@ -14,7 +14,7 @@ from conceptweave.runtime.onnx_engine import OnnxEngine
 class Engine(Protocol):
     """Stages take NumPy arrays or the engine's own, and return its own."""
 
-    tokenizer_file: Path
+    tokenizer: Tokenizer
 
     def run(self, stage: str, *inputs: Any) -> Sequence[Any]: ...
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
+from tokenizers import Tokenizer
 
 from conceptweave import storage
 from conceptweave.runtime.bundle import STAGES, Bundle
@@ -26,7 +27,7 @@ def _prepared(bundle: Bundle) -> Path:
 class OnnxEngine:
     def __init__(self, bundle: Bundle) -> None:
         folder = _prepared(bundle)
-        self.tokenizer_file = folder / "tokenizer.json"
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         options = onnxruntime.SessionOptions()
         # Each stage has its own threads, and idle ones must not spin while another stage runs.
         options.add_session_config_entry("session.force_spinning_stop", "1")

@@ -1,7 +1,6 @@
 """Turns a bundle and its base model into int8 graphs that ONNX Runtime can open."""
 
 import mmap
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -13,8 +12,8 @@ from numpy.typing import NDArray
 
 from conceptweave import progress
 from conceptweave.errors import ConceptweaveError
-from conceptweave.runtime.base_model import Weights
 from conceptweave.runtime.bundle import STAGES, Bundle
+from conceptweave.runtime.checkpoints import Weights
 from conceptweave.runtime.quantise import quantise
 
 _DATA = "weights.bin"
@@ -74,7 +73,11 @@ def _fill(path: Path, weights: Weights, data: _DataFile) -> onnx.ModelProto:
         nodes,
         graph.name,
         [value for value in graph.input if value.name not in weights],
-        graph.output,
+        # The exporter notes the shapes of its example, which are not those of other inputs.
+        [
+            onnx.helper.make_tensor_value_info(o.name, onnx.TensorProto.FLOAT, None)
+            for o in graph.output
+        ],
         [data.tensor(name, weights[name]) for name in needed],
     )
     opsets = [*model.opset_import, onnx.helper.make_opsetid("com.microsoft", 1)]
@@ -84,7 +87,7 @@ def _fill(path: Path, weights: Weights, data: _DataFile) -> onnx.ModelProto:
 def prepare(bundle: Bundle, folder: Path) -> None:
     """Fetch and check the base, merge the adapter into it, quantise, and write to `folder`."""
     progress.say(f"Preparing the model from {bundle.base.name}, once")
-    shutil.copyfile(bundle.base.file("tokenizer.json"), folder / "tokenizer.json")
+    bundle.base.tokenizer().save(str(folder / "tokenizer.json"))
     weights = {f"network.{name}": array for name, array in bundle.merged_weights().items()}
     with (folder / _DATA).open("wb") as file:
         data = _DataFile(file)

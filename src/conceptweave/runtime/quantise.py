@@ -10,7 +10,7 @@ import numpy as np
 from onnx import NodeProto
 from onnx.helper import make_node
 
-from conceptweave.runtime.base_model import Weights
+from conceptweave.runtime.checkpoints import Weights
 
 _WEIGHT_RANGE = 63  # seven bits: with eight, CPUs without VNNI saturate
 _CONSTANTS: Weights = {

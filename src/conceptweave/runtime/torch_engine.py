@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 
 from conceptweave.errors import ConceptweaveError
-from conceptweave.networks.bart import Bart
+from conceptweave.networks.build import load_network
 from conceptweave.runtime.bundle import Bundle
 
 
@@ -22,11 +22,8 @@ def find_device(name: str) -> torch.device:
 class TorchEngine:
     def __init__(self, bundle: Bundle, device: str) -> None:
         self._device = find_device(device)
-        self.tokenizer_file = bundle.base.file("tokenizer.json")
-        self._network = Bart(bundle.network, bundle.shortlist)
-        weights = bundle.merged_weights()
-        names = self._network.state_dict()
-        self._network.load_state_dict({name: torch.from_numpy(weights[name]) for name in names})
+        self.tokenizer = bundle.base.tokenizer()
+        self._network = load_network(bundle, bundle.merged_weights())
         self._network.to(self._device).eval().requires_grad_(False)
 
     def run(self, stage: str, *inputs: Any) -> Sequence[Any]:

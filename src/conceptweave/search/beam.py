@@ -37,6 +37,10 @@ class _Move(NamedTuple):
     about: Piece
 
 
+def _trigrams(pieces: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
+    return zip(pieces, pieces[1:], pieces[2:], strict=False)
+
+
 class Beam:
     """Hands each hypothesis that ends to `ranking`."""
 
@@ -87,7 +91,7 @@ class Beam:
             )
 
     def _extend(self, move: _Move) -> Hypothesis | None:
-        """The new hypothesis, unless it breaks `avoid` or can no longer keep to `max_words`."""
+        """The new hypothesis, unless it breaks a rule or can no longer keep to `max_words`."""
         request, parent, about = self._request, move.parent, move.about
         text, words = parent.text + about.text, parent.words + about.starts_word
         # A concept's first pieces may spell an avoided word: the "dog" of "dogma".
@@ -99,6 +103,8 @@ class Beam:
             return None
         lemmas = parent.lemmas | {about.lemma} if about.lemma else parent.lemmas
         pieces = (*parent.pieces, move.piece)
+        if self._settings.blocks_trigrams and pieces[-3:] in _trigrams(parent.pieces):
+            return None
         return Hypothesis(pieces, text, words, lemmas, state, move.score, move.row)
 
     def _finish(self, pieces: tuple[int, ...], score: float) -> None:

@@ -1,69 +1,12 @@
-"""The guarantee, checked on final text, and the paper's best-N ranking by coverage."""
+"""Which of a request's ended hypotheses become its sentences."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import replace
 
-from conceptweave.language.lexicon import shipped_lexicon
-from conceptweave.language.spans import Use, assign_uses, find_uses
-from conceptweave.language.tagger import Tagged, shipped_tagger
-from conceptweave.language.words import STOPS, count_words
 from conceptweave.request import Request
-from conceptweave.search.pieces import FUNCTION_WORDS
+from conceptweave.search.verify import Candidate, verify
 
-_DOUBT_WEIGHT = 0.2  # of the log-probability that the tagger is right about the concepts
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Candidate:
-    """An ended hypothesis. It keeps the guarantee if it has no `faults`.
-
-    `coverage` is the share of concepts present times the share in the right part of speech.
-    Candidates with the same `gist` differ only in articles, number or tense.
-    """
-
-    text: str
-    score: float
-    uses: list[Use | None]
-    coverage: float
-    faults: list[str]
-    gist: tuple[str, ...]
-
-
-def _other_faults(request: Request, tagged: Tagged, uses: list[Use | None]) -> list[str]:
-    text = tagged.text
-    broken = {
-        "it is not a complete sentence": not (text.endswith(STOPS) and tagged.has_main_verb),
-        "it holds a broken character": text.count("\ufffd")
-        > sum(text.count("\ufffd", use.start, use.end) for use in uses if use),
-        "it holds an avoided word": request.finds_avoided(text),
-        f"it has over {request.max_words} words": count_words(text)
-        > (request.max_words or math.inf),
-    }
-    return [fault for fault, is_broken in broken.items() if is_broken]
-
-
-def verify(request: Request, text: str, score: float) -> Candidate:
-    tagged, concepts = shipped_tagger().tag(text), request.concepts
-    found = [find_uses(concept, tagged) for concept in concepts]
-    uses = assign_uses([[use for use in options if use.has_right_pos] for options in found])
-    present = uses if all(uses) else assign_uses(found)
-    faults = [
-        f"{concept.text!r} is not used as {concept.pos or 'itself'}"
-        if anywhere
-        else f"{concept.text!r} is missing"
-        for concept, use, anywhere in zip(concepts, uses, present, strict=True)
-        if not use
-    ]
-    heads = (use.head for concept, use in zip(concepts, uses, strict=True) if use and concept.pos)
-    lemmas = (shipped_lexicon().lemma(word.text.lower()) for word in tagged.words[:-1])
-    return Candidate(
-        text=text,
-        score=score + _DOUBT_WEIGHT * sum(math.log(tagged.confidence[head]) for head in heads),
-        uses=uses,
-        coverage=sum(map(bool, present)) * sum(map(bool, uses)) / len(concepts) ** 2,
-        faults=faults + _other_faults(request, tagged, uses),
-        gist=tuple(lemma for lemma in lemmas if lemma not in FUNCTION_WORDS),
-    )
+_CERTAINTY_WEIGHT = 0.2
 
 
 class Ranking:
@@ -90,5 +33,33 @@ class Ranking:
             rivals = [self.closest or candidate, candidate]
             self.closest = max(rivals, key=lambda c: (c.coverage, -len(c.faults), c.score))
             return
+        candidate = replace(candidate, score=score + _CERTAINTY_WEIGHT * candidate.certainty)
         by_gist = {c.gist: c for c in sorted([candidate, *self.kept], key=lambda c: c.score)}
         self.kept = sorted(by_gist.values(), key=lambda c: -c.score)[: self.request.n]
+
+
+class BestN(Ranking):
+    """The paper's ranking: the `size` likeliest, whatever their faults, by coverage then score.
+
+    A `size` of one is plain beam search.
+    """
+
+    def __init__(self, request: Request, size: int) -> None:
+        super().__init__(request)
+        self._size = size
+        self._likeliest: list[Candidate] = []
+
+    @property
+    def score_to_beat(self) -> float:
+        is_full = len(self._likeliest) == max(self._size, self.request.n)
+        return self._likeliest[-1].score if is_full else -math.inf
+
+    def add(self, text: str, score: float) -> None:
+        if score <= self.score_to_beat:
+            return
+        ranked = sorted(
+            [*self._likeliest, verify(self.request, text, score)], key=lambda c: -c.score
+        )
+        self._likeliest = ranked[: max(self._size, self.request.n)]
+        by_coverage = sorted(ranked[: self._size], key=lambda c: -c.coverage)
+        self.kept = (by_coverage + ranked[self._size :])[: self.request.n]

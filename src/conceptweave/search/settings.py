@@ -1,9 +1,11 @@
 """How hard one search tries, and the searches that make up each effort."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
 Effort = Literal["fast", "balanced", "best"]
+Decoder = Literal["guaranteed", "beam", "best-n"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,6 +18,7 @@ class Settings:
     repeat_penalty: float = 2.0
     length_power: float = 1.0
     patience: float = 2.0
+    blocks_trigrams: bool = False
 
     def for_sentences(self, n: int) -> "Settings":
         """Wide enough to find `n` different sentences."""
@@ -29,3 +32,9 @@ EFFORTS: dict[Effort, tuple[Settings, ...]] = {
     "balanced": (Settings(beam=4), *_RETRIES),
     "best": (Settings(beam=16, margin=6), *_RETRIES),
 }
+
+# The paper's decoders: no constraints, no second attempt, and sentences ranked by probability.
+PLAIN = Settings(
+    beam=5, reward=0, margin=math.inf, repeat_penalty=0, length_power=0, blocks_trigrams=True
+)
+BEST_N = 4

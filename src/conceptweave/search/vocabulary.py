@@ -1,8 +1,8 @@
 """A tokenizer, as the search sees it: pieces, and the text that each one adds."""
 
+import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from pathlib import Path
 
 from tokenizers import Tokenizer
 
@@ -17,11 +17,8 @@ class Vocabulary:
         tokenizer.no_truncation()
         self.encode = lru_cache(maxsize=16384)(self._encode)
         self.text = cache(self._text)
+        self._parts_marks = self.encode("a-a") == self.encode("a - a")  # as WordPiece does
         self._anchor = self.encode("a")
-
-    @classmethod
-    def from_file(cls, path: Path) -> "Vocabulary":
-        return cls(Tokenizer.from_file(str(path)))
 
     def _encode(self, text: str) -> tuple[int, ...]:
         """The pieces of `text` where it follows a space."""
@@ -33,4 +30,4 @@ class Vocabulary:
 
     def decode(self, pieces: Sequence[int]) -> str:
         text: str = self._tokenizer.decode(list(pieces), skip_special_tokens=False)
-        return text.lstrip()
+        return (re.sub(r" (['-]) ?", r"\1", text) if self._parts_marks else text).lstrip()

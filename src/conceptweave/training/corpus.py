@@ -26,9 +26,16 @@ def _concept_words(scene: Scene) -> frozenset[str]:
 
 
 def gather(
-    scenes: Iterable[Scene], *, background: Iterable[Scene] = (), exclude: Iterable[Scene] = ()
+    scenes: Iterable[Scene],
+    *,
+    background: Iterable[Scene] = (),
+    exclude: Iterable[Scene] = (),
+    captions: bool = False,
 ) -> list[TrainingSentence]:
-    """Each distinct sentence once, without the sentences and concept sets of `exclude`."""
+    """Each distinct sentence once, without the sentences and concept sets of `exclude`.
+
+    With `captions`, a sentence typed in lower case is taken for a stock-photo title.
+    """
     excluded = list(exclude)
     excluded_sets = {_concept_words(scene) for scene in excluded if scene.concepts}
     excluded_texts = {_words(text) for scene in excluded for text in scene.sentences} | {()}
@@ -39,7 +46,8 @@ def gather(
                 continue
             for typed in scene.sentences:
                 if _words(typed) not in excluded_texts:
-                    new = TrainingSentence(tidy(typed), typed.lstrip()[0].islower(), is_background)
+                    is_caption = captions and typed.lstrip()[0].islower()
+                    new = TrainingSentence(tidy(typed), is_caption, is_background)
                     sentence = found.setdefault(new.text, new)
                     if scene.concepts:
                         sentence.concept_sets.append(scene.concepts)

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from conceptweave import progress
 from conceptweave.language.concepts import MAX_CHARACTERS, Concept
 from conceptweave.language.forms import forms_of
 from conceptweave.language.lexicon import shipped_lexicon
@@ -108,3 +109,29 @@ def make_examples(
             concepts = tuple(Concept(c.text) if rng.random() < untagged else c for c in chosen)
             if concepts:
                 yield epoch, Example(concepts, sentence.text, style, lemmas)
+
+
+def varied_examples(
+    sentences: Sequence[TrainingSentence], *, epochs: int, emphasis: int, seed: int
+) -> list[Example]:
+    """Every example of a run, in order, with concept sets like those that users type."""
+    rng = random.Random(seed)
+    examples = [
+        pair
+        for sentence in progress.track(sentences, "Tagging the sentences", len(sentences))
+        for pair in make_examples(sentence, rng, epochs=epochs, emphasis=emphasis)
+    ]
+    return [example for _, example in sorted(examples, key=lambda pair: (pair[0], rng.random()))]
+
+
+def benchmark_examples(
+    sentences: Sequence[TrainingSentence], *, epochs: int, seed: int
+) -> list[Example]:
+    """The same, with only the concept sets that came with the sentences, as the paper trains."""
+    examples = [
+        Example(tuple(sorted(concepts, key=str)), sentence.text, Style.SENTENCE, frozenset())
+        for sentence in sentences
+        for concepts in sentence.concept_sets
+    ]
+    rng = random.Random(seed)
+    return [example for _ in range(epochs) for example in rng.sample(examples, len(examples))]

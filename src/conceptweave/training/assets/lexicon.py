@@ -21,9 +21,10 @@ def build_lexicon(parses: Sequence[Parse], wordnet_folder: Path) -> Iterator[Ent
     uses = wordnet.sense_counts(wordnet_folder)
     uses.update((token.lemma.lower(), TAGS.get(token.pos, "")) for token in tokens)
 
-    def is_attested(form: str, lemma: str) -> bool:
+    def is_attested(form: str, lemma: str, pos: str) -> bool:
         """Captions hold slips such as "furnitures", so a few uses in them prove nothing."""
-        return edited[form] >= max(1, edited[lemma] / 100) or seen[form] >= 2 + seen[lemma] / 20
+        is_edited = edited[form] >= max(1, edited[lemma] / 100)
+        return is_edited or seen[form] >= 2 + min(seen[lemma], uses[lemma, pos]) / 20
 
     for pos, universal in _UNIVERSAL.items():
         irregular = wordnet.exceptions(wordnet_folder, pos)
@@ -40,7 +41,7 @@ def build_lexicon(parses: Sequence[Parse], wordnet_folder: Path) -> Iterator[Ent
                     forms |= _verb_by_rule(lemma, exceptions)
             elif pos != "N" or lemma in table.get("NNS", [lemma]):  # it may have no such forms
                 guesses = forms | ({regular_s(lemma)} if pos == "N" else set())
-                forms = {form for form in guesses if is_attested(form, lemma)}
+                forms = {form for form in guesses if is_attested(form, lemma, pos)}
             inflections = (f for f in (forms | exceptions) - {lemma} if _is_like(f, lemma))
             entry = Entry(lemma, pos, uses[lemma, pos], tuple(sorted(inflections)))
             if lemma.isalpha() or (pos == "N" and entry.inflections):

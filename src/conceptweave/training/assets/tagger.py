@@ -47,7 +47,7 @@ def label_of(word: Word, parsed: Parse) -> str:
 
 def _starting_vectors(seen: Counter[str], base: BaseModel) -> tuple[list[str], Tensor]:
     """The known words, with the main components of the base model's vectors for them."""
-    vocabulary = Vocabulary.from_file(base.file("tokenizer.json"))
+    vocabulary = Vocabulary(base.tokenizer())
     table = base.weights()["shared.weight"]
     whole = (vocabulary.text(piece).removeprefix(" ") for piece in range(len(table)))
     words = {word for word in whole if shipped_lexicon().readings(word)}

@@ -1,0 +1,1 @@
+"""The paper's experiments: `conceptweave reproduce`. Needs the `train` and `eval` extras."""

@@ -1,0 +1,23 @@
+"""The settings of one training run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from conceptweave.knowledge.method import Method
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    """With a `base`, a new adapter is trained on it; without, the bundle `model` is tuned on."""
+
+    model: str = "default"
+    base: str | None = None
+    method: Method | None = None  # by default, that of `model`
+    graphs: Sequence[str] = ("embedded",)
+    graphless_share: float = 0.2  # of examples, so that the model also works with no graph
+    rank: int = 32  # of a new adapter; 0 tunes every weight
+    shortlist_size: int = 4096
+    dropout: float = 0.0
+    batch_size: int = 48
+    learning_rate: float = 3e-4
+    seed: int = 0
