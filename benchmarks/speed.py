@@ -80,9 +80,8 @@ def main(path: Path, rounds: int = 3) -> None:
     )
     for name, rate in rates.items():
         latency = 1000 * median(_seconds(alone[name], [each]) for each in requests[-_SINGLES:])
-        print(
-            f"| {name} | {rate:.1f} | {rate / rates[best.name]:.2f} | {latency:.0f} | {words[name]:.1f} |"
-        )
+        ratio = rate / rates[best.name]
+        print(f"| {name} | {rate:.1f} | {ratio:.2f} | {latency:.0f} | {words[name]:.1f} |")
 
 
 if __name__ == "__main__":

@@ -49,7 +49,10 @@ def hub(serve, tmp_path, monkeypatch):
         def do_GET(self):
             self.wfile.write(self.do_HEAD())
 
-    monkeypatch.setattr(constants, "ENDPOINT", serve(Handler))
+    url = serve(Handler)
+    template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, url)
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(constants, "ENDPOINT", url)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
     return files

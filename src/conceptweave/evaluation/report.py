@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from statistics import fmean
 
-import spacy
-
 from conceptweave import storage
 from conceptweave.errors import ConceptweaveError
 from conceptweave.evaluation import coco
@@ -32,7 +30,7 @@ def _signature() -> str:
     )
     settings = ("case:kept", "punctuation:kept", "cider:x10", "rouge:stemmed-f1-per-reference")
     return "|".join(
-        [f"tokens:spacy-{spacy.__version__}", *settings, f"tagger:conceptweave-{tagger}", *packages]
+        [f"tokens:spacy-{version('spacy')}", *settings, f"tagger:conceptweave-{tagger}", *packages]
     )
 
 

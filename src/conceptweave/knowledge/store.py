@@ -86,8 +86,7 @@ class Graph:
         return self._edges.take(slice(self._edge_starts[node], self._edge_starts[node + 1]))
 
     def degrees(self, nodes: NDArray[np.int32]) -> NDArray[np.int64]:
-        degrees: NDArray[np.int64] = self._edge_starts[nodes + 1] - self._edge_starts[nodes]
-        return degrees
+        return self._edge_starts[nodes + 1] - self._edge_starts[nodes]
 
 
 def write_graph(

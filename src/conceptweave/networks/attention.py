@@ -41,8 +41,7 @@ class Attention(nn.Module):
         keys, values = memory
         queries = layout.spread(self.q_proj(rows), *self.shape)
         weights = (queries @ keys.transpose(2, 3) * self.scale + mask).softmax(-1)
-        attended: Tensor = self.out_proj(layout.collect(weights @ values))
-        return attended
+        return self.out_proj(layout.collect(weights @ values))
 
     def step(
         self, rows: Tensor, layout: Layout, past: list[Tensor], mask: Tensor

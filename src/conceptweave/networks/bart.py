@@ -33,8 +33,7 @@ class Bart(Backbone):
         self.roles = nn.Embedding(ROLES, config.d_model, _weight=torch.zeros(ROLES, config.d_model))
 
     def _role_vectors(self, roles: Tensor) -> Tensor:
-        vectors: Tensor = self.roles(roles)
-        return vectors
+        return self.roles(roles)
 
     def _memory(self, own: list[Tensor], hidden: Tensor, layout: Layout) -> list[Tensor]:
         attentions = (layer.encoder_attn for layer in self._decoder_layers)

@@ -19,13 +19,11 @@ class Layer(nn.Module):
 
     def attend(self, hidden: Tensor, layout: Layout, memory: list[Tensor], mask: Tensor) -> Tensor:
         attended = self.self_attn(hidden, layout, memory, mask)
-        hidden = self.self_attn_layer_norm(hidden + self.dropout(attended))
-        return hidden
+        return self.self_attn_layer_norm(hidden + self.dropout(attended))
 
     def feed_forward(self, hidden: Tensor) -> Tensor:
         change = self.fc2(functional.gelu(self.fc1(hidden)))
-        hidden = self.final_layer_norm(hidden + self.dropout(change))
-        return hidden
+        return self.final_layer_norm(hidden + self.dropout(change))
 
 
 class Stack(nn.Module):
@@ -38,5 +36,4 @@ class Stack(nn.Module):
         self.layers = nn.ModuleList(layers)
 
     def embed(self, vectors: Tensor, positions: Tensor) -> Tensor:
-        vectors = self.layernorm_embedding(vectors + self.embed_positions(positions + self._offset))
-        return vectors
+        return self.layernorm_embedding(vectors + self.embed_positions(positions + self._offset))

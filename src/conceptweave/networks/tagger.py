@@ -9,7 +9,7 @@ from conceptweave.language.tagger import LABELS, READINGS, SHAPES
 class TaggerNetwork(nn.Module):
     def __init__(self, *, word_vectors: Tensor, endings: int, width: int = 128) -> None:
         super().__init__()
-        self.words = nn.Embedding(*word_vectors.shape, _weight=word_vectors)
+        self.words = nn.Embedding.from_pretrained(word_vectors, freeze=False)
         self.others = nn.ModuleList(
             [nn.Embedding(endings, 24), nn.Embedding(SHAPES, 8), nn.Embedding(READINGS, 32)]
         )
@@ -22,8 +22,7 @@ class TaggerNetwork(nn.Module):
         vectors = [self.words(features[..., 0]).float()]  # shipped in half precision
         vectors += [table(features[..., i]) for i, table in enumerate(self.others, 1)]
         states, _ = self.lstm(self.dropout(torch.cat(vectors, -1)))
-        logits: Tensor = self.labels(self.dropout(states))
-        return logits
+        return self.labels(self.dropout(states))
 
     def forward(self, features: Tensor) -> Tensor:
         return self.logits(features).softmax(-1)

@@ -73,7 +73,11 @@ class Experiment:
 
     def _model(self, name: str) -> Path:
         recipe = self._recipe
-        shared = recipe.shared and self._train("shared", recipe.shared, Method(paths="none"), None)
+        shared = (
+            self._train("shared", recipe.shared, Method(paths="none"), None)
+            if recipe.shared
+            else None
+        )
         return self._train(name, recipe.each, recipe.models[name], shared)
 
     def _decode(self, row: Row, files: Sequence[Path]) -> None:

@@ -58,7 +58,7 @@ def _recipe(fields: dict[str, Any]) -> Recipe:
         rows=[Row(**row) for row in fields["rows"]],
         examples=fields["examples"],
     )
-    plain = set()
+    plain: set[str] = set()
     for row in recipe.rows:
         check_choice("decoding", row.decoding, Decoder)
         if row.model not in recipe.models and not (row.model == BEST and plain):

@@ -71,6 +71,7 @@ def read_config(config: Mapping[str, Any], tokenizer: Tokenizer) -> NetworkConfi
         return NetworkConfig(
             **{f.name: config[f.name] for f in fields(NetworkConfig) if f.name in config}
         )
+    pieces = tokenizer.get_vocab()
     return NetworkConfig(
         architecture="unilm",
         vocab_size=config["vocab_size"],
@@ -80,9 +81,9 @@ def read_config(config: Mapping[str, Any], tokenizer: Tokenizer) -> NetworkConfi
         encoder_layers=config["num_hidden_layers"],
         encoder_attention_heads=config["num_attention_heads"],
         encoder_ffn_dim=config["intermediate_size"],
-        bos_token_id=tokenizer.token_to_id("[CLS]"),
-        eos_token_id=tokenizer.token_to_id("[SEP]"),
-        decoder_start_token_id=tokenizer.token_to_id("[MASK]"),
+        bos_token_id=pieces["[CLS]"],
+        eos_token_id=pieces["[SEP]"],
+        decoder_start_token_id=pieces["[MASK]"],
     )
 
 

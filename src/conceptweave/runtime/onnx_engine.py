@@ -41,8 +41,7 @@ class OnnxEngine:
 
     def run(self, stage: str, *inputs: Any) -> Sequence[Any]:
         named = {f"input_{i}": array for i, array in enumerate(inputs)}
-        outputs: Sequence[Any] = self._sessions[stage].run(None, named)
-        return outputs
+        return self._sessions[stage].run(None, named)
 
     def zeros(self, *shape: int) -> Any:
         return np.zeros(shape, np.float32)

@@ -28,12 +28,10 @@ class TorchEngine:
 
     def run(self, stage: str, *inputs: Any) -> Sequence[Any]:
         tensors = (torch.as_tensor(array, device=self._device) for array in inputs)
-        outputs: Sequence[Any] = getattr(self._network, stage)(*tensors)
-        return outputs
+        return getattr(self._network, stage)(*tensors)
 
     def zeros(self, *shape: int) -> Any:
         return torch.zeros(shape, device=self._device)
 
     def to_numpy(self, array: Any) -> NDArray[Any]:
-        converted: NDArray[Any] = array.cpu().numpy()
-        return converted
+        return array.cpu().numpy()

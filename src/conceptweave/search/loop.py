@@ -44,7 +44,7 @@ def search(steps: Steps, beams: Sequence[Beam], *, breadth: int) -> None:
             if not beam.live:
                 continue
             rows = range(row, row := row + len(beam.live))
-            options = []
+            options: list[dict[int, float]] = []
             for r, hypothesis in zip(rows, beam.live, strict=True):
                 offered = (extra.get(piece) or shared[piece] for piece in hypothesis.state.offers)
                 columns = chain(likeliest[r], offered)

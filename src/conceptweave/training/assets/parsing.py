@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import torch
 
@@ -43,7 +43,8 @@ def _load_parser() -> "Language":
 
     parser = spacy.load(PARSER, exclude=["ner"])
     if has_fast_bfloat16(torch.device("cpu")):  # twice as fast; one tag in a thousand changes
-        shims = [s for node in parser.get_pipe("transformer").model.walk() for s in node.shims]
+        transformer: Any = parser.get_pipe("transformer")
+        shims = [shim for node in transformer.model.walk() for shim in node.shims]
         for module in (m for shim in shims for m in shim._model.modules()):
             if isinstance(module, torch.nn.Linear):
                 module.to(torch.bfloat16)
