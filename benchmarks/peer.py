@@ -22,7 +22,7 @@ def convert(bundle: Bundle, folder: Path) -> None:
     roles, positions = weights["roles.weight"], weights["encoder.embed_positions.weight"]
     positions[2] += roles[Style.SENTENCE]
     positions[3:] += roles[FIRST_CONCEPT_ROLE + 2 * len(TAGS)]
-    config = transformers.BartConfig(**asdict(bundle.network) | {"normalize_before": False})
+    config = transformers.BartConfig.from_dict(asdict(bundle.network) | {"normalize_before": False})
     model = transformers.BartForConditionalGeneration(config)
     model.model.load_state_dict(weights, strict=False)
     model.save_pretrained(folder / "merged")

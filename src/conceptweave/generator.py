@@ -3,53 +3,27 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 from typing import Any
 
 from conceptweave.errors import RequestError, check_choice
-from conceptweave.inputs import choose, look_up, make_source
-from conceptweave.knowledge.paths import Path
+from conceptweave.job import Job
 from conceptweave.knowledge.sources import open_graph
 from conceptweave.request import Request, make_request, request_from_row
-from conceptweave.result import Result, Sentence, Span
+from conceptweave.result import Result
 from conceptweave.runtime.bundle import Bundle
 from conceptweave.runtime.decoding import Decoding, size_class
-from conceptweave.runtime.engine import open_engine
+from conceptweave.runtime.engine import Engine, open_engine
 from conceptweave.runtime.source import Source
 from conceptweave.search.beam import Beam
-from conceptweave.search.constraints import Constraints
 from conceptweave.search.loop import search
-from conceptweave.search.ranking import BestN, Ranking
-from conceptweave.search.settings import BEST_N, EFFORTS, PLAIN, Decoder, Effort, Settings
+from conceptweave.search.settings import EFFORTS, PLAIN, Decoder, Effort, Settings
 from conceptweave.search.vocabulary import Vocabulary
 
-_WINDOW = 256  # requests read ahead, to be sorted into batches
-_BATCH_HYPOTHESES = 128
-
-
-@dataclass(frozen=True, slots=True)
-class _Job:
-    """A request, ready to be searched."""
-
-    paths: list[Path]
-    source: Source
-    constraints: Constraints
-    ranking: Ranking
-
-    def result(self) -> Result:
-        concepts = tuple(map(str, self.ranking.request.concepts))
-        sentences = []
-        for kept in self.ranking.kept:
-            uses = list(zip(concepts, kept.uses, strict=True))
-            spans = tuple(Span(concept, use.start, use.end) for concept, use in uses if use)
-            missing = tuple(concept for concept, use in uses if not use)
-            sentences.append(Sentence(kept.text, round(kept.score, 4), spans, missing))
-        result = Result(concepts=concepts, sentences=tuple(sentences), paths=tuple(self.paths))
-        if sentences or not (closest := self.ranking.closest):
-            return result
-        error = f"no sentence met the request; in the closest, {' and '.join(closest.faults)}"
-        return replace(result, error=error, closest=closest.text)
+_WINDOW = 1024  # requests read ahead, to be shared among workers and sorted into batches
+_FEWEST_TO_SHARE = 16
+_BATCH_HYPOTHESES = 192
 
 
 class Generator:
@@ -77,7 +51,6 @@ class Generator:
         self._graph = open_graph(graph)
         self._engine = open_engine(self._bundle, device)
         self._vocabulary = Vocabulary(self._engine.tokenizer)
-        self._shortlist = frozenset(self._bundle.shortlist)
 
     def generate(
         self,
@@ -89,7 +62,7 @@ class Generator:
     ) -> Result:
         """Up to `n` sentences. Raises `RequestError` if the request is malformed or impossible."""
         job = self._prepare(make_request(concepts, n=n, avoid=avoid, max_words=max_words))
-        self._solve([job])
+        self._solve([job], self._engine)
         return job.result()
 
     def generate_many(
@@ -110,50 +83,46 @@ class Generator:
         defaults = {"n": n, "avoid": avoid, "max_words": max_words}
         rows = iter(requests)
         windows = iter(lambda: list(islice(rows, _WINDOW)), [])
-        return chain.from_iterable(self._answer(window, defaults) for window in windows)
+        return chain.from_iterable(self._share_out(window, defaults) for window in windows)
 
-    def _answer(self, rows: Sequence[Any], defaults: Mapping[str, Any]) -> list[Result]:
-        jobs: list[_Job | Result] = []
+    def _share_out(self, rows: Sequence[Any], defaults: Mapping[str, Any]) -> list[Result]:
+        engine = self._engine.for_batches
+        if len(rows) < _FEWEST_TO_SHARE or (workers := engine.workers) == 1:
+            return self._answer(rows, defaults, self._engine)
+        with ThreadPoolExecutor(workers) as pool:
+            shares = list(
+                pool.map(lambda i: self._answer(rows[i::workers], defaults, engine), range(workers))
+            )
+        return [shares[i % workers][i // workers] for i in range(len(rows))]
+
+    def _answer(
+        self, rows: Sequence[Any], defaults: Mapping[str, Any], engine: Engine
+    ) -> list[Result]:
+        jobs: list[Job | Result] = []
         for row in rows:
             try:
                 jobs.append(self._prepare(request_from_row(row, defaults)))
             except RequestError as error:
                 jobs.append(Result(error=str(error)))
-        self._solve([job for job in jobs if isinstance(job, _Job)])
-        return [job.result() if isinstance(job, _Job) else job for job in jobs]
+        self._solve([job for job in jobs if isinstance(job, Job)], engine)
+        return [job.result() if isinstance(job, Job) else job for job in jobs]
 
-    def _prepare(self, request: Request) -> _Job:
-        concepts = sorted(request.concepts, key=str)  # so that their order makes no difference
-        bundle, vocabulary = self._bundle, self._vocabulary
-        found = look_up(self._graph, concepts, bundle.method)
-        knowledge = choose(found, concepts, bundle.method, bundle.prior)
-        forms = [list(dict.fromkeys(form.text for form in request.forms(c))) for c in concepts]
-        constraints, ranking = Constraints(forms, vocabulary), Ranking(request)
-        nodes = (node for path in knowledge.paths for node in path.nodes)
-        wanted = constraints.pieces.union(
-            *map(vocabulary.encode, chain(nodes, knowledge.expansion))
-        )
-        source = make_source(concepts, knowledge, vocabulary, bundle)
-        source = replace(source, extras=tuple(sorted(wanted - self._shortlist)))
-        if self._decoder != "guaranteed":
-            constraints = Constraints([], vocabulary)
-            ranking = BestN(request, BEST_N if self._decoder == "best-n" else 1)
-        return _Job(knowledge.paths, source, constraints, ranking)
+    def _prepare(self, request: Request) -> Job:
+        return Job(request, self._graph, self._bundle, self._vocabulary, self._decoder)
 
-    def _solve(self, jobs: Sequence[_Job]) -> None:
+    def _solve(self, jobs: Sequence[Job], engine: Engine) -> None:
         for attempt in self._attempts:
-            alike: dict[tuple[Settings, tuple[int, int]], list[_Job]] = defaultdict(list)
-            for job in jobs:
-                if not job.ranking.is_full:
-                    alike[
-                        attempt.for_sentences(job.ranking.request.n), size_class(job.source)
-                    ].append(job)
+            alike: dict[tuple[Settings, tuple[int, int]], list[tuple[Source, Beam]]] = defaultdict(
+                list
+            )
+            for job in (job for job in jobs if not job.ranking.is_full):
+                settings = attempt.for_sentences(job.ranking.request.n)
+                source, constraints = job.next_search()
+                beam = Beam(job.ranking, constraints, self._vocabulary, settings)
+                alike[settings, size_class(source)].append((source, beam))
             for (settings, _), group in alike.items():
                 batches = -(-len(group) * settings.beam // _BATCH_HYPOTHESES)
                 for i in range(batches):
-                    self._search(group[i::batches], settings)
-
-    def _search(self, jobs: Sequence[_Job], settings: Settings) -> None:
-        steps = Decoding(self._engine, self._bundle, [job.source for job in jobs], settings.beam)
-        beams = [Beam(job.ranking, job.constraints, self._vocabulary, settings) for job in jobs]
-        search(steps, beams, breadth=settings.beam + 2)
+                    sources, beams = zip(*group[i::batches], strict=True)
+                    steps = Decoding(engine, self._bundle, sources, settings.beam)
+                    search(steps, beams, breadth=settings.beam + 1)

@@ -24,12 +24,11 @@ def find_uses(concept: Concept, sentence: Tagged) -> list[Use]:
     ends = {word.end for word in sentence.words}
     uses: dict[tuple[int, int], Use] = {}
     for form in forms_of(concept):
-        for word in sentence.words:
-            spellings = (form.text, capitalise(form.text)) if word.start == 0 else (form.text,)
-            for spelling in spellings:
-                start, end = word.start, word.start + len(spelling)
-                if end not in ends or not sentence.text.startswith(spelling, start):
-                    continue
+        places = [(0, capitalise(form.text))]
+        if form.text in sentence.text:
+            places += [(word.start, form.text) for word in sentence.words]
+        for start, spelling in places:
+            if sentence.text.startswith(spelling, start) and (end := start + len(spelling)) in ends:
                 head = next(i for i, w in enumerate(sentence.words) if w.end > start + form.head)
                 is_right = form.pos in ("", sentence.tags[head])
                 if is_right or (start, end) not in uses:

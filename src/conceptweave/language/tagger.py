@@ -66,9 +66,9 @@ class Features:
             sum(1 << bit for bit in readings),
         )
 
-    def __call__(self, words: Sequence[Word]) -> NDArray[np.int64]:
+    def __call__(self, words: Sequence[str]) -> NDArray[np.int64]:
         """Returns [words, 4]."""
-        return np.array([self._describe(word.text) for word in words], np.int64)
+        return np.array([self._describe(word) for word in words], np.int64)
 
 
 class Tagger:
@@ -84,7 +84,9 @@ class Tagger:
         words = split_words(text)
         if not words:
             return Tagged(text, [], [], [], [])
-        by_label = self._session.run(None, {"features": self._features(words)[:, None]})[0][:, 0]
+        by_label = self._session.run(
+            None, {"features": self._features([word.text for word in words])[:, None]}
+        )[0][:, 0]
         by_tag = by_label @ _MEMBERSHIP
         return Tagged(
             text,

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,7 @@ MANIFEST, ADAPTER = "bundle.json", "adapter.safetensors"
 STAGES = ("encode_paths", "encode", "embed_extras", "step")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Bundle:
     """`shortlist` holds the pieces that the model may always write; `prior` selects its paths."""
 
@@ -48,6 +49,10 @@ class Bundle:
             )
         except (KeyError, TypeError) as error:
             raise ConceptweaveError(f"{folder / MANIFEST} is damaged: {error!r}") from error
+
+    @cached_property
+    def shortlist_set(self) -> frozenset[int]:
+        return frozenset(self.shortlist)
 
     def write_manifest(self) -> None:
         fields = {"format": FORMAT} | asdict(self)

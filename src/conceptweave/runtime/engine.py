@@ -8,13 +8,20 @@ from tokenizers import Tokenizer
 
 from conceptweave.errors import needs_extra
 from conceptweave.runtime.bundle import Bundle
-from conceptweave.runtime.onnx_engine import OnnxEngine
+from conceptweave.runtime.onnx_engine import OnnxEngine, prepared
 
 
 class Engine(Protocol):
     """Stages take NumPy arrays or the engine's own, and return its own."""
 
-    tokenizer: Tokenizer
+    workers: int
+
+    @property
+    def tokenizer(self) -> Tokenizer: ...
+
+    @property
+    def for_batches(self) -> "Engine":
+        """The engine that is quickest when `workers` threads each have batches to run."""
 
     def run(self, stage: str, *inputs: Any) -> Sequence[Any]: ...
 
@@ -26,7 +33,7 @@ class Engine(Protocol):
 def open_engine(bundle: Bundle, device: str) -> Engine:
     """`cpu` is ONNX Runtime in int8. `cpu-fp32`, `cuda` and `mps` are PyTorch in float32."""
     if device == "cpu":
-        return OnnxEngine(bundle)
+        return OnnxEngine(prepared(bundle))
     with needs_extra("train", f"the device {device!r}"):
         from conceptweave.runtime.torch_engine import TorchEngine
     return TorchEngine(bundle, device.removesuffix("-fp32"))

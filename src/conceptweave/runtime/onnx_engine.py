@@ -1,6 +1,9 @@
 """The network's stages on ONNX Runtime, in int8, on the CPU."""
 
+import os
+import sys
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +15,13 @@ from tokenizers import Tokenizer
 from conceptweave import storage
 from conceptweave.runtime.bundle import STAGES, Bundle
 
+_MAX_WORKERS = 4  # more would only wait for the interpreter lock
 _PREPARED_VERSION = 1  # raise it when `prepare` changes, and every bundle is prepared again
 
 
-def _prepared(bundle: Bundle) -> Path:
+def prepared(bundle: Bundle) -> Path:
+    """The cache's folder for `bundle`, which the first call fills."""
+
     def fill(folder: Path) -> None:
         from conceptweave.runtime.prepare import prepare
 
@@ -25,18 +31,33 @@ def _prepared(bundle: Bundle) -> Path:
 
 
 class OnnxEngine:
-    def __init__(self, bundle: Bundle) -> None:
-        folder = _prepared(bundle)
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    """`workers` may call it at once. Each call uses up to `threads` threads; 0 is one a core."""
+
+    def __init__(self, folder: Path, *, workers: int = 1, threads: int = 0) -> None:
+        self._folder, self._threads, self.workers = folder, threads, workers
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+
+    @cached_property
+    def for_batches(self) -> "OnnxEngine":
+        """Whole batches side by side use the cores better than one batch split among them."""
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        workers = min(cores, _MAX_WORKERS)
+        return OnnxEngine(self._folder, workers=workers, threads=max(1, cores // 2 - workers + 1))
+
+    @cached_property
+    def _sessions(self) -> dict[str, onnxruntime.InferenceSession]:
         options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = self._threads
         # Each stage has its own threads, and idle ones must not spin while another stage runs.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.enable_mem_pattern = False  # shapes change at every step
-        self._sessions = {
-            stage: onnxruntime.InferenceSession(
-                folder / f"{stage}.onnx", options, ["CPUExecutionProvider"]
-            )
-            for stage in STAGES
+        paths = {stage: self._folder / f"{stage}.onnx" for stage in STAGES}
+        return {
+            stage: onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            for stage, path in paths.items()
         }
 
     def run(self, stage: str, *inputs: Any) -> Sequence[Any]:

@@ -22,6 +22,7 @@ def find_device(name: str) -> torch.device:
 class TorchEngine:
     def __init__(self, bundle: Bundle, device: str) -> None:
         self._device = find_device(device)
+        self.workers, self.for_batches = 1, self
         self.tokenizer = bundle.base.tokenizer()
         self._network = load_network(bundle, bundle.merged_weights())
         self._network.to(self._device).eval().requires_grad_(False)

@@ -1,15 +1,17 @@
 """One request's beam: which hypotheses go on, and which have ended."""
 
+import heapq
+import math
 from collections.abc import Iterator, Sequence
-from operator import itemgetter
 from typing import NamedTuple
 
 from conceptweave.search.constraints import Constraints, State
-from conceptweave.search.pieces import Piece, describe
+from conceptweave.search.pieces import describe
 from conceptweave.search.ranking import Ranking
 from conceptweave.search.settings import Settings
 from conceptweave.search.vocabulary import Vocabulary
 
+_ENDINGS_PER_SLOT = 2  # by then, further endings only lengthen the same sentences
 _FREE_PIECES = 20  # how long a sentence may run beyond its concepts
 
 
@@ -25,18 +27,6 @@ class Hypothesis(NamedTuple):
     row: int
 
 
-class _Move(NamedTuple):
-    """`rank` is `score` plus the reward for `progress`."""
-
-    rank: float
-    score: float
-    progress: int
-    row: int
-    parent: Hypothesis
-    piece: int
-    about: Piece
-
-
 def _trigrams(pieces: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
     return zip(pieces, pieces[1:], pieces[2:], strict=False)
 
@@ -50,68 +40,87 @@ class Beam:
         self._ranking, self._request, self._constraints = ranking, ranking.request, constraints
         self._vocabulary, self._settings = vocabulary, settings
         self._steps_left = _FREE_PIECES + constraints.longest
+        self._endings_left = _ENDINGS_PER_SLOT * settings.beam
         self.live = [Hypothesis((), "", 0, frozenset(), constraints.initial, 0.0, 0)]
 
-    def advance(self, rows: Sequence[int], options: Sequence[dict[int, float]]) -> None:
+    def advance(self, first_row: int, options: Sequence[dict[int, float]]) -> None:
         """Extend each live hypothesis by the best of its `options`, log-probabilities by piece."""
-        settings, before = self._settings, self.live
-        moves = [m for each in zip(rows, before, options, strict=True) for m in self._moves(*each)]
-        moves.sort(key=itemgetter(0), reverse=True)
-        self.live, floor = [], None
-        for move in moves:
-            if len(self.live) == settings.beam or (floor is not None and move.rank < floor):
+        live: list[Hypothesis] = []
+        floor = -math.inf
+        for rank, child, is_offered in self._children(first_row, options):
+            if rank < floor:
                 break
-            if not (hypothesis := self._extend(move)):
-                continue
-            if move.about.is_stop and hypothesis.state.is_complete:
-                self._finish(hypothesis.pieces, hypothesis.score)
-            if not move.about.is_stop or move.piece in move.parent.state.offers:  # as in "Dr."
-                self.live.append(hypothesis)
-                floor = move.rank - settings.margin if floor is None else floor
+            is_stop = describe(self._vocabulary.text(child.pieces[-1])).is_stop
+            if is_stop and child.state.is_complete:
+                self._finish(child)
+            if is_offered or not is_stop:  # a concept such as "Dr." ends no sentence
+                floor = max(floor, rank - self._settings.margin)
+                live.append(child)
+                if len(live) == self._settings.beam:
+                    break
         self._steps_left -= 1
-        if not self._steps_left or not self.live:
+        if not (live and self._steps_left and self._endings_left > 0):
             if not (self._ranking.kept or self._ranking.closest):
-                self._finish(before[0].pieces, before[0].score)  # to be shown as the closest
-            self.live = []
-        self.live = [hypothesis for hypothesis in self.live if self._has_hope(hypothesis)]
+                self._finish(self.live[0])  # to be shown as the closest attempt
+            live = []
+        self.live = [hypothesis for hypothesis in live if self._has_hope(hypothesis)]
 
-    def _moves(self, row: int, parent: Hypothesis, options: dict[int, float]) -> Iterator[_Move]:
-        state, settings, text_of = parent.state, self._settings, self._vocabulary.text
-        for piece, log_probability in options.items():
-            about, score = describe(text_of(piece)), parent.score + log_probability
-            progress = state.progress_if_joined if about.joins_word else state.progress_if_ended
-            if state.offers.get(piece, 0) > progress:
-                progress = state.offers[piece]
-            elif not (about.is_free or (about.is_stop and state.is_complete)):
-                continue
-            elif about.lemma in parent.lemmas:
-                score -= settings.repeat_penalty
-            yield _Move(
-                score + settings.reward * progress, score, progress, row, parent, piece, about
-            )
+    def _children(
+        self, first_row: int, options: Sequence[dict[int, float]]
+    ) -> Iterator[tuple[float, Hypothesis, bool]]:
+        """The allowed extensions, best first by score plus reward, and whether each was offered.
 
-    def _extend(self, move: _Move) -> Hypothesis | None:
+        Few are ever needed, so all are queued at their best case and built only when they come up.
+        """
+        reward, parents = self._settings.reward, self.live
+        queue = [
+            (-parent.score - value - reward * parent.state.progress_at_most(piece), i, piece, True)
+            for i, parent in enumerate(parents)
+            for piece, value in options[i].items()
+        ]
+        heapq.heapify(queue)
+        built = {}
+        while queue:
+            negated, i, piece, is_new = heapq.heappop(queue)
+            if not is_new:
+                yield -negated, built[i, piece], piece in parents[i].state.offers
+            elif child := self._extend(parents[i], piece, options[i][piece], first_row + i):
+                built[i, piece] = child
+                rank = child.score + reward * child.state.progress
+                heapq.heappush(queue, (-rank, i, piece, False))
+
+    def _extend(
+        self, parent: Hypothesis, piece: int, log_probability: float, row: int
+    ) -> Hypothesis | None:
         """The new hypothesis, unless it breaks a rule or can no longer keep to `max_words`."""
-        request, parent, about = self._request, move.parent, move.about
-        text, words = parent.text + about.text, parent.words + about.starts_word
+        request, about = self._request, describe(self._vocabulary.text(piece))
+        is_offered = piece in parent.state.offers
+        if not (is_offered or about.is_free or (about.is_stop and parent.state.is_complete)):
+            return None
+        pieces, text = (*parent.pieces, piece), parent.text + about.text
         # A concept's first pieces may spell an avoided word: the "dog" of "dogma".
-        checked = text + "x" if move.piece in parent.state.offers else text
-        if request.finds_avoided(checked):
+        if request.finds_avoided(text + "x" if is_offered else text):
             return None
-        state = parent.state.after(move.piece, joins_word=about.joins_word)
-        if request.max_words and words + state.words_needed > request.max_words:
-            return None
-        lemmas = parent.lemmas | {about.lemma} if about.lemma else parent.lemmas
-        pieces = (*parent.pieces, move.piece)
         if self._settings.blocks_trigrams and pieces[-3:] in _trigrams(parent.pieces):
             return None
-        return Hypothesis(pieces, text, words, lemmas, state, move.score, move.row)
+        state, words = (
+            parent.state.after(piece, joins_word=about.joins_word),
+            parent.words + about.starts_word,
+        )
+        if request.max_words and words + state.words_needed > request.max_words:
+            return None
+        score = parent.score + log_probability
+        if about.lemma in parent.lemmas and state.progress <= parent.state.progress_if_ended:
+            score -= self._settings.repeat_penalty
+        lemmas = parent.lemmas | {about.lemma} if about.lemma else parent.lemmas
+        return Hypothesis(pieces, text, words, lemmas, state, score, row)
 
-    def _finish(self, pieces: tuple[int, ...], score: float) -> None:
-        length = max(1, len(pieces)) ** self._settings.length_power
-        self._ranking.add(self._constraints.write(pieces), score / length)
+    def _finish(self, hypothesis: Hypothesis) -> None:
+        self._endings_left -= 1
+        length = max(1, len(hypothesis.pieces)) ** self._settings.length_power
+        self._ranking.add(self._constraints.write(hypothesis.pieces), hypothesis.score / length)
 
     def _has_hope(self, hypothesis: Hypothesis) -> bool:
-        """Whether it could yet be among the best, if its next few pieces cost nothing."""
-        length = len(hypothesis.pieces) + self._settings.patience
-        return hypothesis.score / length**self._settings.length_power > self._ranking.score_to_beat
+        """Whether it could yet be among the best, if it ended at once and at no cost."""
+        length = (len(hypothesis.pieces) + 1) ** self._settings.length_power
+        return hypothesis.score / length > self._ranking.score_to_beat

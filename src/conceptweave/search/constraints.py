@@ -5,8 +5,9 @@ one. So a state holds every way of reading the pieces so far, and states are bui
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from conceptweave.language.words import capitalise, count_words
 from conceptweave.search.vocabulary import Vocabulary
@@ -33,9 +34,14 @@ def _opening(form: str) -> str:
 
 
 class Constraints:
-    """`forms[i]` are the spellings that meet concept i."""
+    """`forms[i]` are the spellings that meet concept i. Those of `not_first` do not at the start."""
 
-    def __init__(self, forms: Sequence[Sequence[str]], vocabulary: Vocabulary) -> None:
+    def __init__(
+        self,
+        forms: Sequence[Sequence[str]],
+        vocabulary: Vocabulary,
+        not_first: Collection[int] = (),
+    ) -> None:
         self._vocabulary = vocabulary
         self.pieces: set[int] = set()
         self.longest = 0  # pieces, if every concept takes its longest form
@@ -43,7 +49,8 @@ class Constraints:
         self.tries = [self._trie(i, spellings) for i, spellings in enumerate(forms)]
         self._states: dict[_Readings, State] = {}
         openings = [
-            self._trie(i, list(map(_opening, spellings))) for i, spellings in enumerate(forms)
+            _Node(i, 0) if i in not_first else self._trie(i, list(map(_opening, spellings)))
+            for i, spellings in enumerate(forms)
         ]
         self.initial = State(self, frozenset({(0, None)}), openings)
 
@@ -84,7 +91,7 @@ class State:
     """
 
     def __init__(self, constraints: Constraints, readings: _Readings, tries: list[_Node]) -> None:
-        self._constraints = constraints
+        self._constraints, self._readings = constraints, readings
         self._next: dict[tuple[int | None, bool], State] = {}
         # The readings that outlive any piece, and those that outlive a piece that ends the word.
         self._between = {met for met, node in readings if node is None}
@@ -100,21 +107,27 @@ class State:
             for piece, child in node.children.items():
                 self._begun.setdefault(piece, []).append((met, child))
 
-        self.progress_if_joined = max(map(int.bit_count, self._between))
+        self.progress = max(met.bit_count() + (node is not None) for met, node in readings)
         self.progress_if_ended = max(map(int.bit_count, self._ended))
         self.is_complete = self.progress_if_ended == len(tries)
         self.offers = {
             piece: max(met.bit_count() for met, _ in begun) + 1
             for piece, begun in self._begun.items()
         }
-        self.words_needed = min(
+
+    @cached_property
+    def words_needed(self) -> int:
+        return min(
             sum(
                 (node if node and node.concept == i else trie).words
-                for i, trie in enumerate(tries)
+                for i, trie in enumerate(self._constraints.tries)
                 if not met >> i & 1
             )
-            for met, node in readings
+            for met, node in self._readings
         )
+
+    def progress_at_most(self, piece: int) -> int:
+        return max(self.offers.get(piece, 0), self.progress_if_ended)
 
     def after(self, piece: int, *, joins_word: bool) -> "State":
         key = piece if piece in self._begun else None, joins_word

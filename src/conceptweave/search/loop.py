@@ -49,7 +49,7 @@ def search(steps: Steps, beams: Sequence[Beam], *, breadth: int) -> None:
                 offered = (extra.get(piece) or shared[piece] for piece in hypothesis.state.offers)
                 columns = chain(likeliest[r], offered)
                 options.append({by_column[c]: values[r, c] for c in columns if c < len(by_column)})
-            beam.advance(rows, options)
+            beam.advance(rows.start, options)
         live = [hypothesis for beam in beams for hypothesis in beam.live]
         if not live:
             return

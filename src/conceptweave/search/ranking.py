@@ -1,12 +1,15 @@
 """Which of a request's ended hypotheses become its sentences."""
 
 import math
+from collections import defaultdict
 from dataclasses import replace
 
+from conceptweave.language.concepts import Concept
 from conceptweave.request import Request
 from conceptweave.search.verify import Candidate, verify
 
-_CERTAINTY_WEIGHT = 0.2
+_CERTAINTY_WEIGHT = 0.3
+_WEAK_VERB_PENALTY = 0.3
 
 
 class Ranking:
@@ -16,6 +19,7 @@ class Ranking:
         self.request = request
         self.kept: list[Candidate] = []
         self.closest: Candidate | None = None
+        self.misused: dict[Concept, set[str]] = defaultdict(set)
 
     @property
     def is_full(self) -> bool:
@@ -30,10 +34,13 @@ class Ranking:
             return  # verifying only lowers a score, so there is no need to tag it
         candidate = verify(self.request, text, score)
         if candidate.faults:
+            for concept, form in candidate.misused:
+                self.misused[concept].add(form)
             rivals = [self.closest or candidate, candidate]
             self.closest = max(rivals, key=lambda c: (c.coverage, -len(c.faults), c.score))
             return
-        candidate = replace(candidate, score=score + _CERTAINTY_WEIGHT * candidate.certainty)
+        score += _CERTAINTY_WEIGHT * candidate.certainty - _WEAK_VERB_PENALTY * candidate.weak_verbs
+        candidate = replace(candidate, score=score)
         by_gist = {c.gist: c for c in sorted([candidate, *self.kept], key=lambda c: c.score)}
         self.kept = sorted(by_gist.values(), key=lambda c: -c.score)[: self.request.n]
 

@@ -13,11 +13,10 @@ class Settings:
     """Rewards, penalties and margins are in nats, like the log-probabilities they are added to."""
 
     beam: int
-    reward: float = 1.0  # for each concept met; much more gives word salad
-    margin: float = 4.0  # a hypothesis this far behind its request's best is dropped
+    reward: float = 0.4  # for each concept met; much more gives word salad
+    margin: float = 2.5  # a hypothesis this far behind its request's best is dropped
     repeat_penalty: float = 2.0
-    length_power: float = 1.0
-    patience: float = 2.0
+    length_power: float = 0.7  # an ended hypothesis's score is divided by its length to this power
     blocks_trigrams: bool = False
 
     def for_sentences(self, n: int) -> "Settings":
@@ -26,9 +25,13 @@ class Settings:
 
 
 # A request that fails one search goes on to the next.
-_RETRIES = (Settings(beam=12, reward=2.5, margin=8), Settings(beam=32, reward=5, margin=16))
+_RETRIES = (
+    Settings(beam=6, reward=1.5, margin=5),
+    Settings(beam=8, reward=3, margin=7),
+    Settings(beam=24, reward=6, margin=14),
+)
 EFFORTS: dict[Effort, tuple[Settings, ...]] = {
-    "fast": (Settings(beam=2, margin=3), *_RETRIES),
+    "fast": (Settings(beam=2, margin=2), *_RETRIES),
     "balanced": (Settings(beam=4), *_RETRIES),
     "best": (Settings(beam=16, margin=6), *_RETRIES),
 }

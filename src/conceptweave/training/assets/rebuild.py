@@ -13,7 +13,7 @@ from conceptweave.training.assets.lexicon import build_lexicon
 from conceptweave.training.assets.parsing import Parse
 from conceptweave.training.assets.tagger import agreement, is_held_out, train_tagger
 
-_TAGGER_EPOCHS = 4
+_TAGGER_EPOCHS = 3
 
 
 def rebuild(parses: Sequence[Parse], wordnet_folder: Path) -> dict[str, float]:

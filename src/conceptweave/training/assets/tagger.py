@@ -19,6 +19,7 @@ from conceptweave.networks.export import export_graph
 from conceptweave.networks.tagger import TaggerNetwork
 from conceptweave.runtime.base_model import BaseModel
 from conceptweave.search.vocabulary import Vocabulary
+from conceptweave.training.assets.augment import variants
 from conceptweave.training.assets.parsing import Parse
 from conceptweave.training.precision import has_fast_bfloat16
 
@@ -67,15 +68,18 @@ def _batches(by_length: dict[int, Tensor]) -> list[Tensor]:
 
 def train_tagger(parses: Sequence[Parse], base: BaseModel, output: Path, *, epochs: int) -> None:
     torch.manual_seed(0)
-    sentences = [(split_words(parsed.text), parsed) for parsed in parses]
-    seen = Counter(word.text.lower() for words, _ in sentences for word in words)
+    sentences = [
+        [(w.text, label_of(w, parsed)) for w in split_words(parsed.text)] for parsed in parses
+    ]
+    seen = Counter(word.lower() for sentence in sentences for word, _ in sentence)
     known, vectors = _starting_vectors(seen, base)
     endings = sorted(ending for ending, n in Counter(w[-3:] for w in known).items() if n >= 3)
+    names = sorted({w for s in sentences for w, label in s if label == "PROPN" and w.istitle()})
     features, label_ids = Features(known, endings), list(LABELS)
     grouped = defaultdict(list)
-    for words, parsed in sentences:
-        labels = [label_ids.index(label_of(word, parsed)) for word in words]
-        grouped[len(words)].append(np.column_stack([features(words), labels]))
+    for sentence in [*sentences, *variants(sentences, names, known)]:
+        labels = [label_ids.index(label) for _, label in sentence]
+        grouped[len(sentence)].append(np.column_stack([features([w for w, _ in sentence]), labels]))
     by_length = {n: torch.tensor(np.stack(rows, axis=1)) for n, rows in grouped.items()}
 
     network = TaggerNetwork(word_vectors=vectors, endings=len(endings) + 1)
