@@ -2,9 +2,9 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, islice
+from itertools import chain, islice, repeat, takewhile
 from typing import Any
 
 from conceptweave.errors import RequestError, check_choice
@@ -22,6 +22,7 @@ from conceptweave.search.settings import EFFORTS, PLAIN, Decoder, Effort, Settin
 from conceptweave.search.vocabulary import Vocabulary
 
 _WINDOW = 1024  # requests read ahead, to be shared among workers and sorted into batches
+_FIRST_WINDOW = 32  # of a stream, so that its first results come soon
 _FEWEST_TO_SHARE = 16
 _BATCH_HYPOTHESES = 192
 
@@ -82,7 +83,8 @@ class Generator:
         avoid = list(avoid) if isinstance(avoid, Iterator) else avoid
         defaults = {"n": n, "avoid": avoid, "max_words": max_words}
         rows = iter(requests)
-        windows = iter(lambda: list(islice(rows, _WINDOW)), [])
+        sizes = chain([] if isinstance(requests, Sized) else [_FIRST_WINDOW], repeat(_WINDOW))
+        windows = takewhile(bool, (list(islice(rows, size)) for size in sizes))
         return chain.from_iterable(self._share_out(window, defaults) for window in windows)
 
     def _share_out(self, rows: Sequence[Any], defaults: Mapping[str, Any]) -> list[Result]:

@@ -17,7 +17,7 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
-    """`score` is a log-probability, less penalties: the nearer zero, the better.
+    """`score` is a log-probability, less penalties and scaled for length; higher is better.
 
     `missing` are the concepts without a span, which only the paper's decoders leave.
     """

@@ -15,7 +15,7 @@ from tokenizers import Tokenizer
 from conceptweave import storage
 from conceptweave.runtime.bundle import STAGES, Bundle
 
-_MAX_WORKERS = 4  # more would only wait for the interpreter lock
+_MAX_CORES = 4  # more workers would only wait for the interpreter lock
 _PREPARED_VERSION = 1  # raise it when `prepare` changes, and every bundle is prepared again
 
 
@@ -30,11 +30,16 @@ def prepared(bundle: Bundle) -> Path:
     return storage.cached(f"models/{bundle.fingerprint()}-v{_PREPARED_VERSION}", fill)
 
 
-class OnnxEngine:
-    """`workers` may call it at once. Each call uses up to `threads` threads; 0 is one a core."""
+def _cores() -> int:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return min(cores, _MAX_CORES)
 
-    def __init__(self, folder: Path, *, workers: int = 1, threads: int = 0) -> None:
-        self._folder, self._threads, self.workers = folder, threads, workers
+
+class OnnxEngine:
+    """The cores are divided among the `workers` that may call it at once."""
+
+    def __init__(self, folder: Path, *, workers: int = 1) -> None:
+        self._folder, self.workers = folder, workers
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -43,14 +48,12 @@ class OnnxEngine:
     @cached_property
     def for_batches(self) -> "OnnxEngine":
         """Whole batches side by side use the cores better than one batch split among them."""
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        workers = min(cores, _MAX_WORKERS)
-        return OnnxEngine(self._folder, workers=workers, threads=max(1, cores // 2 - workers + 1))
+        return OnnxEngine(self._folder, workers=_cores())
 
     @cached_property
     def _sessions(self) -> dict[str, onnxruntime.InferenceSession]:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = self._threads
+        options.intra_op_num_threads = max(1, _cores() // self.workers)
         # Each stage has its own threads, and idle ones must not spin while another stage runs.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.enable_mem_pattern = False  # shapes change at every step

@@ -34,7 +34,7 @@ def _opening(form: str) -> str:
 
 
 class Constraints:
-    """`forms[i]` are the spellings that meet concept i. Those of `not_first` do not at the start."""
+    """`forms[i]` are the spellings that meet concept i. Those `not_first` cannot open a text."""
 
     def __init__(
         self,
