@@ -39,7 +39,7 @@ class Generator:
         self,
         *,
         model: str | os.PathLike[str] = "default",
-        graph: str | os.PathLike[str] = "embedded",
+        graph: str | os.PathLike[str] | None = "embedded",
         effort: Effort = "balanced",
         device: str = "cpu",
         decoding: Decoder = "guaranteed",

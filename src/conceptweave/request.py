@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from numbers import Real
 from typing import Any
 
 from conceptweave.errors import RequestError
@@ -46,19 +47,25 @@ def _parse_all(typed: Any, name: str, limit: int) -> tuple[Concept, ...]:
 @lru_cache(maxsize=64)
 def _avoid_pattern(avoid: tuple[Concept, ...]) -> re.Pattern[str] | None:
     forms = sorted({re.escape(form) for concept in avoid for form in family_of(concept)})
+    forms = [re.sub("['’]", "['’]", form) for form in forms]
     return re.compile(rf"(?<!\w)(?:{'|'.join(forms)})(?!\w)", re.IGNORECASE) if forms else None
+
+
+def _is_whole(value: Any) -> bool:
+    """Data frames give NumPy integers, and write 2 as 2.0 in a column that has gaps."""
+    return isinstance(value, Real) and not isinstance(value, bool) and value % 1 == 0
 
 
 def check_options(*, n: Any, avoid: Any, max_words: Any) -> Request:
     """A request with these options and no concepts yet."""
-    if type(n) is not int or not 1 <= n <= MAX_SENTENCES:
+    if not (_is_whole(n) and 1 <= n <= MAX_SENTENCES):
         raise RequestError(f"n must be a whole number from 1 to {MAX_SENTENCES}, not {n!r}")
-    if max_words is not None and (type(max_words) is not int or max_words < _SHORTEST_SENTENCE):
+    if max_words is not None and not (_is_whole(max_words) and max_words >= _SHORTEST_SENTENCE):
         raise RequestError(
             f"max_words must be a whole number, at least {_SHORTEST_SENTENCE}, not {max_words!r}"
         )
     avoided = _avoid_pattern(_parse_all(avoid, "avoid", MAX_AVOIDED))
-    return Request(concepts=(), n=n, avoided=avoided, max_words=max_words)
+    return Request(concepts=(), n=int(n), avoided=avoided, max_words=max_words and int(max_words))
 
 
 def make_request(concepts: Any, *, n: Any = 1, avoid: Any = (), max_words: Any = None) -> Request:
@@ -82,10 +89,13 @@ def concepts_of(row: Mapping[str, Any]) -> Any:
 
 
 def request_from_row(row: Any, defaults: Mapping[str, Any]) -> Request:
-    """`row` is a list of concepts, or a mapping whose own options replace the `defaults`."""
+    """`row` is a list of concepts, or a mapping with options of its own. Its `avoid` only adds."""
     if not isinstance(row, Mapping):
         return make_request(row, **defaults)
     if (concepts := concepts_of(row)) is None:
         raise RequestError("the row has neither `concepts` nor `concept_set`")
     own = {name: row[name] for name in defaults if row.get(name) is not None}
+    if "avoid" in own:
+        lists = (_parse_all(each["avoid"], "avoid", MAX_AVOIDED) for each in (defaults, own))
+        own["avoid"] = [str(word) for words in lists for word in words]
     return make_request(concepts, **{**defaults, **own})

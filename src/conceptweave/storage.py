@@ -14,6 +14,7 @@ import platformdirs
 from conceptweave.errors import ConceptweaveError
 
 ASSETS = Path(__file__).parent / "assets"
+_LISTING = "files.txt"
 
 
 def cache_folder() -> Path:
@@ -26,6 +27,8 @@ def sha256(path: Path) -> str:
 
 
 def refuse_if_used(folder: Path) -> None:
+    if folder.resolve() == Path.cwd():
+        raise ConceptweaveError("the output cannot be the current folder; name a new one")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ConceptweaveError(f"{folder} already exists; remove it or choose another output")
 
@@ -66,14 +69,24 @@ def write_whole(path: Path, text: str) -> None:
     draft.replace(path)
 
 
+def _is_whole(folder: Path) -> bool:
+    """Disk cleaners delete single files, so each cached folder lists its own."""
+    listing = folder / _LISTING
+    return listing.exists() and all(
+        (folder / name).exists() for name in listing.read_text().split()
+    )
+
+
 def cached(name: str, fill: Callable[[Path], None]) -> Path:
     """The cache's folder `name`, which `fill` writes once however many processes ask."""
     folder = cache_folder() / name
-    if not folder.exists():
+    if not _is_whole(folder):
         with locked(folder):
-            if not folder.exists():
+            if not _is_whole(folder):
+                shutil.rmtree(folder, ignore_errors=True)
                 with staged(folder) as draft:
                     fill(draft)
+                    (draft / _LISTING).write_text("\n".join(os.listdir(draft)))
     return folder
 
 

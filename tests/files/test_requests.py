@@ -16,6 +16,7 @@ def read(tmp_path, content):
         "ice cream_N;café ; eat_V;",
         "ice cream_N\tcafé\teat_V",
         "ice cream_N#café#eat_V",
+        '"ice cream"_N, café, eat_V',
         '"ice cream_N" café eat_V',
         "“ice cream”_N  café eat_V ",
         '"ice cream_N","café","eat_V"',
@@ -29,7 +30,13 @@ def test_a_line_reads_the_same_however_it_was_typed_and_saved(tmp_path, line, st
 
 
 def test_marks_inside_a_concept_do_not_split_it(tmp_path):
-    assert read(tmp_path, b"1,000 C# learn")[0].fields == {"concepts": ["1,000", "C#", "learn"]}
+    (row,) = read(tmp_path, b'1,000 C# "Paris, Texas"')
+    assert row.fields == {"concepts": ["1,000", "C#", "Paris, Texas"]}
+
+
+def test_a_stray_byte_fails_only_its_own_row(tmp_path):
+    rows = read(tmp_path, b"dog\ncaf\xe9\ncat")
+    assert [bool(row.error) for row in rows] == [False, True, False]
 
 
 @pytest.mark.parametrize("content", ["café".encode("cp1252"), "café".encode("utf-16")])

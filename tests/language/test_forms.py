@@ -1,7 +1,8 @@
 import pytest
 
 from conceptweave.language.concepts import parse_concept
-from conceptweave.language.forms import family_of, forms_of
+from conceptweave.language.forms import forms_of
+from conceptweave.request import make_request
 
 
 @pytest.mark.parametrize(
@@ -16,6 +17,10 @@ from conceptweave.language.forms import family_of, forms_of
         ("wake up_V", {"woke up", "wakes up"}, {"wake ups"}),
         ("fire engine_N", {"fire engines"}, {"fires engine"}),
         ("happy_ADJ", {"happier"}, {"happily"}),
+        ("board plane_V", {"boarded plane"}, {"board planed"}),
+        ("ice skate_V", {"ice skated"}, {"iced skate"}),
+        ("plant trees_V", {"planted trees"}, set()),
+        ("US_N", {"US"}, {"USes"}),
         ("Rose", {"Rose"}, {"rose", "Roses"}),
         ("rewatch_V", {"rewatches", "rewatched"}, {"rewatchs"}),
     ],
@@ -26,5 +31,19 @@ def test_forms_are_real_words(typed, real, unreal):
     assert not unreal & forms
 
 
-def test_avoiding_an_inflected_word_avoids_its_whole_family():
-    assert {"swim", "swims", "swum", "swimming"} <= family_of(parse_concept("Swam"))
+@pytest.mark.parametrize(
+    ("avoid", "banned", "allowed"),
+    [
+        ("Swam", "swimming", "swamp"),
+        ("lives", "life", "liver"),
+        ("person", "people", "personal"),
+        ("don’t", "Don't", "do"),
+        ("the", "The", "thing"),
+        ("I", "I", "is"),
+        ("vlog", "vlogging", "vlogger"),
+    ],
+)
+def test_avoiding_a_word_bans_its_whole_family_and_no_other(avoid, banned, allowed):
+    request = make_request(["x"], avoid=[avoid])
+    assert request.finds_avoided(banned)
+    assert not request.finds_avoided(allowed)

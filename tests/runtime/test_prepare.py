@@ -28,6 +28,12 @@ def test_a_prepared_model_no_longer_needs_its_base(bundle, tmp_path):
     assert Generator(model=bundle).generate(["cat"]) == first
 
 
+def test_a_partly_deleted_cache_is_filled_again(bundle, cache):
+    first = Generator(model=bundle).generate(["cat"])
+    next(cache.glob("models/*/step.onnx")).unlink()
+    assert Generator(model=bundle).generate(["cat"]) == first
+
+
 def test_a_base_with_other_weights_is_refused(bundle, tmp_path):
     with (tmp_path / "base" / "model.safetensors").open("r+b") as weights:
         weights.seek(-1, 2)

@@ -35,7 +35,7 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(train_tiny, tmp_path, mon
 
 def test_the_command_tunes_a_bundle_on_plain_sentences(run, tiny_bundle, tmp_path):
     (tmp_path / "own.txt").write_text("the farmer reads a letter\n")
-    options = ["--model", tiny_bundle, "--epochs", 40, "--learning-rate", 0.005]
+    options = ["--model", tiny_bundle, "--epochs", 40, "--batch-size", 2, "--learning-rate", 0.005]
     assert (
         run("train", tmp_path / "own.txt", "--output", tmp_path / "own", *options).returncode == 0
     )

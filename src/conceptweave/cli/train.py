@@ -59,7 +59,9 @@ def train(
     captions: Annotated[
         bool, typer.Option("--captions", help="Learn words but not style from lines in lower case.")
     ] = False,
-    epochs: Annotated[int, typer.Option(min=1)] = 1,
+    epochs: Annotated[
+        int | None, typer.Option(min=1, show_default="1; up to 10 for few sentences")
+    ] = None,
     emphasis: Annotated[
         int,
         typer.Option(min=1, help="Examples an epoch from each full sentence that is no caption."),

@@ -44,7 +44,7 @@ def as_text(result: Result, *, in_batch: bool, explain: bool) -> str:
 
 def read_predictions(path: Path) -> list[str]:
     """Each row's first sentence, which is empty if the row failed."""
-    lines = list(read_lines(path))
+    lines = [line for _, line in read_lines(path)]
     if not is_json(path, next(filter(str.strip, lines), "")):
         return [line.strip().partition("\t")[0] for line in lines]
     texts = []

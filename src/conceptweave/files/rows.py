@@ -1,6 +1,7 @@
 """Lines of text, and the JSON objects on them."""
 
 import json
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,17 +9,26 @@ from typing import Any
 
 from conceptweave.errors import ConceptweaveError, RequestError
 
+NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
 
-def read_lines(path: Path) -> Iterator[str]:
-    """The lines of a UTF-8 file, or of standard input for `-`, without their ends."""
+
+def is_utf8(line: str) -> bool:
+    return not _BAD_BYTE.search(line)
+
+
+def read_lines(path: Path, *, strict: bool = True) -> Iterator[tuple[int, str]]:
+    """The numbered lines of a UTF-8 file, or of standard input for `-`, without their ends.
+
+    Unless `strict`, a later line that fails `is_utf8` is left to the caller.
+    """
     is_stdin = str(path) == "-"
-    with open(
-        sys.stdin.fileno() if is_stdin else path, encoding="utf-8-sig", closefd=not is_stdin
-    ) as file:
-        try:
-            yield from (line.removesuffix("\n") for line in file)
-        except UnicodeDecodeError as error:
-            raise ConceptweaveError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+    source = sys.stdin.fileno() if is_stdin else path
+    with open(source, encoding="utf-8-sig", errors="surrogateescape", closefd=not is_stdin) as file:
+        for number, line in enumerate(file, 1):
+            if (strict or number == 1) and not is_utf8(line):
+                raise ConceptweaveError(f"{path}, line {number}: {NOT_UTF8}")
+            yield number, line.removesuffix("\n")
 
 
 def parse_object(line: str) -> dict[str, Any]:

@@ -24,7 +24,7 @@ def _scene(row: dict[str, Any]) -> Scene:
 
 def read_scenes(path: Path) -> list[Scene]:
     """CommonGen's JSON Lines, or plain text with one sentence a line."""
-    lines = [(number, line) for number, line in enumerate(read_lines(path), 1) if line.strip()]
+    lines = [(number, line) for number, line in read_lines(path) if line.strip()]
     if not lines:
         raise ConceptweaveError(f"{path} is empty")
     if not is_json(path, lines[0][1]):

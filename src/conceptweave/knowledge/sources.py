@@ -22,9 +22,9 @@ def _index_official(folder: Path) -> None:
     dump.unlink()
 
 
-def open_graph(source: str | os.PathLike[str]) -> Graph | None:
+def open_graph(source: str | os.PathLike[str] | None) -> Graph | None:
     """Open `embedded`, `conceptnet`, an index folder or a dump. `none` gives no graph."""
-    if source == "none":
+    if source is None or source == "none":
         return None
     if source == "embedded":
         return Graph(storage.ASSETS / "graph")

@@ -9,6 +9,7 @@ from conceptweave.language.lexicon import shipped_lexicon
 
 _PREPOSITIONS = frozenset({"of", "in", "on", "at", "to", "for", "by", "with", "from", "de"})
 _PARTICLES = _PREPOSITIONS | {"up", "down", "out", "off", "over", "away", "back", "around"}
+_PERSON = frozenset({"person", "people"})  # two lemmas in the lexicon, one word to a reader
 _VERB_PREFIX = re.compile(r"(un|re|out|over|under|mis|pre|co)(\w{3,})")
 _SHORT_SYLLABLE = re.compile(r"(qu|[^aeiou])*[aeiou][^aeiouwxy]")
 
@@ -42,7 +43,7 @@ def regular_verb(verb: str) -> tuple[str, str, str]:
 def _inflect_word(word: str, pos: str, *, coin: bool) -> tuple[str, ...]:
     """Only verbs are coined: a sentence can do without a plural that may not exist."""
     lexicon = shipped_lexicon()
-    if entry := lexicon.entry(word, pos):
+    if len(word) > 1 and (entry := lexicon.entry(word, pos)):  # "is" is no plural of "I"
         return entry.inflections
     is_inflected = lexicon.readings(word, pos) or re.search(r"(..[^e]ed|...ing|[^su]s)$", word)
     if not coin or pos != "V" or is_inflected or not re.fullmatch("[a-z]{2,}", word):
@@ -57,6 +58,13 @@ def _usual_pos(word: str) -> str:
     return entry.pos if entry else ""
 
 
+def _verb_share(word: str) -> float:
+    readings = shipped_lexicon().readings(word)
+    return sum(e.uses + 1 for e in readings if e.pos == "V") / max(
+        1, sum(e.uses + 1 for e in readings)
+    )
+
+
 def _head(text: str, pos: str) -> tuple[int, int]:
     """Where the part of `text` that inflects starts and ends."""
     parts = list(re.finditer(r"[^ -]+", text))
@@ -64,9 +72,13 @@ def _head(text: str, pos: str) -> tuple[int, int]:
         return 0, len(text)
     words = [part[0].lower() for part in parts]
     if pos == "V":
-        # "ice skate" and "double-check" inflect at the end; "pick up" and "take care" do not.
-        is_compound = " " not in text or (len(words) == 2 and _usual_pos(words[0]) != "V")
-        ends_in_verb = words[-1] not in _PARTICLES and shipped_lexicon().readings(words[-1], "V")
+        # "ice skate" and "double-check" inflect at the end; "pick up" and "board plane" do not.
+        is_compound = " " not in text or (
+            len(words) == 2 and _verb_share(words[1]) > _verb_share(words[0]) < 0.5
+        )
+        ends_in_verb = words[-1] not in _PARTICLES and (
+            shipped_lexicon().entry(words[-1], "V") or _verb_share(words[-1]) > 0.5
+        )
         return parts[-1 if is_compound and ends_in_verb else 0].span()
     before_preposition = (i for i, word in enumerate(words[1:-1]) if word in _PREPOSITIONS)
     return parts[next(before_preposition, -1)].span()
@@ -92,11 +104,11 @@ def _inflect(text: str, pos: str, *, coin: bool) -> list[Form]:
 
 @lru_cache(maxsize=8192)
 def forms_of(concept: Concept) -> tuple[Form, ...]:
-    """The typed form, then its inflections. A name or an inflected word has only the former."""
+    """The typed form, then its inflections. An untagged name, or a word in capitals, has none."""
     text, pos = concept.text, concept.pos
     has_head = pos in ("N", "V") or " " not in text  # no word of "at last_ADV" is an adverb
     forms = [Form(text, pos if has_head else "", _head(text, pos)[0])]
-    if pos:
+    if pos and not text.isupper():
         forms += _inflect(text, pos, coin=True)
     elif text.islower():
         forms += [form for tag in TAGS for form in _inflect(text, tag, coin=False)]
@@ -111,8 +123,11 @@ def lemma_of(concept: Concept) -> str:
 
 
 def family_of(concept: Concept) -> set[str]:
-    """Every lower-case form of the concept and of its lemma: what avoiding it rules out."""
-    bases = {concept.text.lower(), lemma_of(concept)}
+    """Every lower-case form of each word that the concept may be: what avoiding it rules out."""
+    lexicon, text = shipped_lexicon(), concept.text.lower()
+    bases = {text, lemma_of(concept), *(e.lemma for e in lexicon.readings(text, concept.pos))}
+    bases |= _PERSON if bases & _PERSON else set()
     forms = {form.text for base in bases for form in forms_of(Concept(base, concept.pos))}
-    unknown = [base for base in bases if not shipped_lexicon().readings(base)]
-    return forms | {guess for base in unknown for guess in regular_verb(base)}
+    if len(text) > 3 and not lexicon.readings(text):  # a new word, and not "a" or "we"
+        forms |= {guess for guess in regular_verb(text) if not lexicon.readings(guess)}
+    return forms

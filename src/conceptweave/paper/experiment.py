@@ -42,6 +42,11 @@ class Experiment:
         self._recipe, self._folder, self._graph, self._device = recipe, folder, graph, device
         self.dev = read_scenes(data[1])
         self._sentences = gather(read_scenes(data[0]), exclude=self.dev)
+        if not any(concept.pos for scene in self.dev for concept in scene.concepts):
+            progress.say(
+                "These concepts have no tags, so no table will measure parts of speech. "
+                "For that, give --data a folder with CommonGen's January 2020 release."
+            )
         self._claim_folder([storage.sha256(path) for path in data])
 
     def _claim_folder(self, data_hashes: list[str]) -> None:
@@ -53,12 +58,12 @@ class Experiment:
         marker = self._folder / "run.json"
         if not marker.exists():
             storage.refuse_if_used(self._folder)
-            storage.write_whole(marker, identity)
-        elif marker.read_text("utf-8") != identity:
+        elif marker.read_text("utf-8") != identity and any(self._folder.glob("models/*")):
             raise ConceptweaveError(
                 f"{self._folder} holds a run with another recipe, data or graph (see run.json); "
                 "repeat that command or choose another output"
             )
+        storage.write_whole(marker, identity)
 
     def _train(self, name: str, stage: Stage, method: Method, start: Path | None) -> Path:
         bundle = self._folder / "models" / name
@@ -67,8 +72,7 @@ class Experiment:
             origin = {"model": str(start.resolve())} if start else {"base": self._recipe.base}
             settings = replace(stage.settings, method=method, graphs=(self._graph,), **origin)  # type: ignore[arg-type]
             examples = benchmark_examples(self._sentences, epochs=stage.epochs, seed=settings.seed)
-            device = self._device.removesuffix("-fp32")
-            train(examples[: stage.sentences], bundle, settings, device=device)
+            train(examples[: stage.sentences], bundle, settings, device=self._device)
         return bundle
 
     def _model(self, name: str) -> Path:
@@ -103,7 +107,7 @@ class Experiment:
         if not dev.exists():
             self._decode(row, (examples, dev))
         texts, scores = read_predictions(dev), self._folder / "scores" / f"{name}.json"
-        if not scores.exists():
+        if not scores.exists() or "meteor" in json.loads(scores.read_bytes())["skipped"]:
             storage.write_whole(scores, json.dumps(asdict(score(texts, self.dev)), indent=1))
         report = json.loads(scores.read_bytes())
         progress.say(

@@ -36,4 +36,4 @@ def open_engine(bundle: Bundle, device: str) -> Engine:
         return OnnxEngine(prepared(bundle))
     with needs_extra("train", f"the device {device!r}"):
         from conceptweave.runtime.torch_engine import TorchEngine
-    return TorchEngine(bundle, device.removesuffix("-fp32"))
+    return TorchEngine(bundle, device)

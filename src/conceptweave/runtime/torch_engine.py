@@ -13,7 +13,7 @@ from conceptweave.runtime.bundle import Bundle
 
 def find_device(name: str) -> torch.device:
     try:
-        return torch.empty(0, device=name).device
+        return torch.empty(0, device=name.removesuffix("-fp32")).device
     except (RuntimeError, AssertionError, ImportError) as error:
         cause = str(error).partition("\n")[0]
         raise ConceptweaveError(f"PyTorch cannot use the device {name!r}: {cause}") from error

@@ -44,7 +44,8 @@ class Constraints:
     ) -> None:
         self._vocabulary = vocabulary
         self.pieces: set[int] = set()
-        self.longest = 0  # pieces, if every concept takes its longest form
+        # In pieces, if every concept takes its longest form.
+        self.longest = sum(max(len(vocabulary.encode(text)) for text in each) for each in forms)
         self._respellings: dict[str, str] = {}
         self.tries = [self._trie(i, spellings) for i, spellings in enumerate(forms)]
         self._states: dict[_Readings, State] = {}
@@ -66,7 +67,6 @@ class Constraints:
             self.pieces.update(pieces)
             if (decoded := vocabulary.decode(pieces)) and decoded != spelling:
                 self._respellings.setdefault(decoded, spelling)
-        self.longest += max(len(vocabulary.encode(spelling)) for spelling in spellings)
         return root
 
     def state(self, readings: _Readings) -> "State":

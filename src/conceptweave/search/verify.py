@@ -43,15 +43,13 @@ def _is_complete(tagged: Tagged) -> bool:
 
 
 def _is_weak_verb(tagged: Tagged, i: int) -> bool:
-    """First, trailing ("walks and sleeping."), or a participle before a noun ("knitting yarn")."""
+    """Trailing ("walks and sleeping.") or a participle before a noun ("knitting yarn")."""
     if tagged.labels[i] != "VERB":
         return False
     is_participle = tagged.words[i].text.endswith(("ing", "ed"))
     if i and shipped_lexicon().lemma(tagged.words[i - 1].text, "V") in ("be", "have"):
         return False
-    return i in (0, len(tagged.words) - 2) or (
-        is_participle and tagged.tags[i + 1 : i + 2] == ["N"]
-    )
+    return i == len(tagged.words) - 2 or (is_participle and tagged.tags[i + 1 : i + 2] == ["N"])
 
 
 def _other_faults(request: Request, tagged: Tagged, uses: list[Use | None]) -> list[str]:

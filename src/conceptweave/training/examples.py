@@ -14,6 +14,7 @@ from conceptweave.runtime.source import Style
 from conceptweave.training.corpus import TrainingSentence
 
 _SIZE_WEIGHTS = {1: 6, 2: 12, 3: 26, 4: 24, 5: 16, 6: 7, 7: 5, 8: 4}
+_ENOUGH_EXAMPLES, _MOST_EPOCHS = 5000, 10  # one epoch of a few sentences would change nothing
 _GIVEN_SHARE = 0.6  # of the examples whose sentence came with a concept set
 _UNTAGGED_SET_SHARE, _UNTAGGED_CONCEPT_SHARE = 0.2, 0.05
 _INFLECTED_SHARE = 0.08
@@ -112,9 +113,10 @@ def make_examples(
 
 
 def varied_examples(
-    sentences: Sequence[TrainingSentence], *, epochs: int, emphasis: int, seed: int
+    sentences: Sequence[TrainingSentence], *, epochs: int | None, emphasis: int, seed: int
 ) -> list[Example]:
     """Every example of a run, in order, with concept sets like those that users type."""
+    epochs = epochs or min(_MOST_EPOCHS, _ENOUGH_EXAMPLES // max(1, len(sentences)) + 1)
     rng = random.Random(seed)
     examples = [
         pair

@@ -89,6 +89,8 @@ def train(
             "give one sentence a line"
         )
     chosen = find_device(device)
+    if chosen.type == "cuda" and ":" in device:
+        torch.cuda.set_device(chosen)  # accelerate takes the current one
     in_bfloat16 = has_fast_bfloat16(chosen)
     accelerator = Accelerator(
         cpu=chosen.type == "cpu", mixed_precision="bf16" if in_bfloat16 else "no"
