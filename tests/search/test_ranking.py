@@ -13,6 +13,8 @@ from conceptweave.search.verify import verify
         (["leaf", "leave"], {}, "The leaves are red.", "is missing"),
         (["dog"], {}, "A dog in the park.", "not a complete sentence"),
         (["dog"], {}, "A dog runs in the", "not a complete sentence"),
+        (["dog"], {}, "Runs with the dog.", "not a complete sentence"),
+        (["dog"], {}, "the dog runs.", "lower case"),
         (["dog"], {"avoid": ["run"]}, "The dog ran home.", "avoided word"),
         (["dog"], {"max_words": 3}, "The dog ran home.", "over 3 words"),
         (["dog"], {}, "The dog ran to the caf\ufffd.", "broken character"),

@@ -18,11 +18,11 @@ def test_evaluation_sentences_and_concept_sets_are_kept_out():
 
 
 def test_derived_concept_sets_vary_and_their_sentence_meets_them():
-    text = "Then Anna quickly picked up the red tennis balls and gave her tired dog some water."
+    text = "Maria quickly picked up the red tennis balls and gave her tired dog some water."
     (sentence,) = gather([Scene((), (text,))])
     examples = make_examples(sentence, random.Random(0), epochs=300, emphasis=1)
     sets = [example.concepts for _, example in examples]
     assert {len(concepts) for concepts in sets} == set(range(1, 9))
     typed = {str(concept) for concepts in sets for concept in concepts}
-    assert {"Anna_N", "quickly_ADV", "pick up_V", "red_ADJ", "tennis ball_N", "dog"} <= typed
+    assert {"Maria_N", "quickly_ADV", "pick up_V", "red_ADJ", "tennis ball_N", "dog"} <= typed
     assert not any(verify(Request(concepts=concepts), text, 0).faults for concepts in sets)

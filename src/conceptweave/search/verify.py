@@ -56,6 +56,8 @@ def _other_faults(request: Request, tagged: Tagged, uses: list[Use | None]) -> l
     text = tagged.text
     broken = {
         "it is not a complete sentence": not _is_complete(tagged),
+        "it starts in lower case": text[:1].islower()
+        and not any(use and use.start == 0 for use in uses),
         "it holds a broken character": text.count("\ufffd")
         > sum(text.count("\ufffd", use.start, use.end) for use in uses if use),
         "it holds an avoided word": request.finds_avoided(text),
