@@ -2,6 +2,8 @@ import contextlib
 import dataclasses
 import http.server
 import json
+import pathlib
+import re
 import subprocess
 import sys
 import threading
@@ -35,6 +37,17 @@ def sentences():
 def generator():
     """The shipped model. Its base is downloaded and prepared on the first run."""
     return Generator()
+
+
+@pytest.fixture(scope="session")
+def examples():
+    """The code blocks of one language on a page of the manual."""
+
+    def examples(page, language):
+        text = (pathlib.Path(__file__).parents[1] / "docs" / page).read_text("utf-8")
+        return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+    return examples
 
 
 @pytest.fixture

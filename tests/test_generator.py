@@ -14,7 +14,7 @@ from conceptweave.language.tagger import shipped_tagger
 
 WORDS = [
     "goat_N", "knife_N", "train_V", "train_N", "watch_V", "watch", "run_N", "sing_V", "woman_N",
-    "slowly_ADV", "cold_ADJ", "swam", "put on_V", "bus stop_N", "bus", "Lisbon", "piñata",
+    "slowly_ADV", "cold_ADJ", "swam", "look after_V", "bus stop_N", "bus", "Lisbon", "piñata",
     "because", "7",
     "sister-in-law_N", "Mr. Okafor", "o'clock", "pen", "penguin", "e-mail_V", "</s>",
 ]  # fmt: skip
@@ -28,6 +28,9 @@ requests = st.fixed_dictionaries(
         "n": st.integers(1, 2),
         "avoid": st.lists(st.sampled_from(sorted(AVOIDABLE)), max_size=2),
         "max_words": st.none() | st.integers(4, 16),
+        "seed": st.none() | st.integers(0, 9),
+        "ordered": st.booleans(),
+        "exact": st.booleans(),
     }
 )
 
@@ -40,9 +43,10 @@ def check_guarantee(request, sentence):
     assert not any(re.search(rf"\b{AVOIDABLE[word]}\b", text, re.I) for word in request["avoid"])
     spans = sorted(sentence.spans, key=lambda span: span.start)
     assert all(a.end <= b.start for a, b in itertools.pairwise(spans))
+    assert not request["ordered"] or spans == list(sentence.spans)
     for typed, span in zip(request["concepts"], sentence.spans, strict=True):
         concept, written = parse_concept(typed), text[span.start : span.end]
-        forms = {form.text for form in forms_of(concept)}
+        forms = {concept.text} if request["exact"] else {form.text for form in forms_of(concept)}
         assert written in forms or (
             span.start == 0 and written in {f[0].upper() + f[1:] for f in forms}
         )

@@ -2,6 +2,6 @@
 
 from conceptweave.errors import ConceptweaveError, RequestError
 from conceptweave.generator import Generator
-from conceptweave.result import Result, Sentence, Span
+from conceptweave.result import Cloze, Result, Sentence, Span
 
-__all__ = ["ConceptweaveError", "Generator", "RequestError", "Result", "Sentence", "Span"]
+__all__ = ["Cloze", "ConceptweaveError", "Generator", "RequestError", "Result", "Sentence", "Span"]

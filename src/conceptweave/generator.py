@@ -1,78 +1,90 @@
 """Wires knowledge, the model, the search and verification together."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice, repeat, takewhile
-from typing import Any
+from threading import Event
+from typing import Any, Unpack
 
-from conceptweave.errors import RequestError, check_choice
+from conceptweave import storage
+from conceptweave.batching import solve
+from conceptweave.errors import ConceptweaveError, RequestError, check_choice
 from conceptweave.job import Job
 from conceptweave.knowledge.sources import open_graph
-from conceptweave.request import Request, make_request, request_from_row
+from conceptweave.model import Model, open_model
+from conceptweave.passages import join_results, split_request
+from conceptweave.request import Options, Request, check_options, make_request, request_from_row
 from conceptweave.result import Result
-from conceptweave.runtime.bundle import Bundle
-from conceptweave.runtime.decoding import Decoding, size_class
-from conceptweave.runtime.engine import Engine, open_engine
-from conceptweave.runtime.source import Source
-from conceptweave.search.beam import Beam
-from conceptweave.search.loop import search
-from conceptweave.search.settings import EFFORTS, PLAIN, Decoder, Effort, Settings
-from conceptweave.search.vocabulary import Vocabulary
+from conceptweave.search.settings import EFFORTS, Decoder, Effort
 
 _WINDOW = 1024  # requests read ahead, to be shared among workers and sorted into batches
-_FIRST_WINDOW = 32  # of a stream, so that its first results come soon
+_FIRST_WINDOWS = (32, 256)  # of a stream, so that its first results come soon
 _FEWEST_TO_SHARE = 16
-_BATCH_HYPOTHESES = 192
 
 
 class Generator:
     """Writes sentences that use every concept given.
 
-    `model` is `default` or a bundle's folder. `graph` is `embedded`, `conceptnet`, `none`, an index
-    folder or a ConceptNet dump. `device` is `cpu`, `cpu-fp32`, `cuda` or `mps`. The paper's
-    decoders, `beam` and `best-n`, guarantee nothing.
+    `model` is `default`, a bundle's folder, or a Hugging Face model's name or folder. `graph` is
+    `embedded`, `conceptnet`, `none`, an index folder, a CSV of triples or a ConceptNet dump.
+    `device` is `cpu`, `cpu-fp32`, `cuda` or `mps`; on the first, `threads` is one a core, up to
+    four. The paper's decoders, `beam` and `best-n`, guarantee nothing.
     """
 
     def __init__(
         self,
         *,
-        model: str | os.PathLike[str] = "default",
+        model: str | os.PathLike[str] | Model = "default",
         graph: str | os.PathLike[str] | None = "embedded",
         effort: Effort = "balanced",
         device: str = "cpu",
         decoding: Decoder = "guaranteed",
+        threads: int | None = None,
     ) -> None:
         check_choice("effort", effort, Effort)
         check_choice("decoding", decoding, Decoder)
-        self._decoder = decoding
-        self._attempts = EFFORTS[effort] if decoding == "guaranteed" else (PLAIN,)
-        self._bundle = Bundle.open(model)
+        self._decoder, self._attempts = decoding, EFFORTS[effort]
+        if threads is not None and not (isinstance(threads, int) and threads > 0):
+            raise ConceptweaveError(f"threads must be a whole number above 0, not {threads!r}")
         self._graph = open_graph(graph)
-        self._engine = open_engine(self._bundle, device)
-        self._vocabulary = Vocabulary(self._engine.tokenizer)
+        if model == "default" and effort == "best":
+            model = "large"
+        self._model = (
+            open_model(model, device, threads) if isinstance(model, str | os.PathLike) else model
+        )
 
-    def generate(
-        self,
-        concepts: Iterable[str],
+    @classmethod
+    def from_transformers(
+        cls,
+        model: Any,
+        tokenizer: Any,
         *,
-        n: int = 1,
-        avoid: Iterable[str] = (),
-        max_words: int | None = None,
-    ) -> Result:
+        prompt: str | None = None,
+        effort: Effort = "balanced",
+        decoding: Decoder = "guaranteed",
+    ) -> "Generator":
+        """Put a causal or encoder-decoder model under the same search and the same guarantee.
+
+        `prompt` is read as it is, with `{concepts}` and any `{topic}` filled in. The default is an
+        instruction, in the tokenizer's chat template if it has one.
+        """
+        from conceptweave.hub_model import HubModel
+
+        return cls(model=HubModel(model, tokenizer, prompt), effort=effort, decoding=decoding)
+
+    def identity(self) -> dict[str, str]:
+        """All that decides a result, beside its request."""
+        graph = storage.fingerprint(sorted(self._graph.folder.glob("*.npy")) if self._graph else [])
+        search = repr((self._decoder, self._attempts))
+        return {"model": self._model.identity(), "graph": graph, "effort or decoding": search}
+
+    def generate(self, concepts: Iterable[str], **options: Unpack[Options]) -> Result:
         """Up to `n` sentences. Raises `RequestError` if the request is malformed or impossible."""
-        job = self._prepare(make_request(concepts, n=n, avoid=avoid, max_words=max_words))
-        self._solve([job], self._engine)
-        return job.result()
+        return self._answer([make_request(concepts, **options)])[0]
 
     def generate_many(
-        self,
-        requests: Iterable[Iterable[str] | Mapping[str, Any]],
-        *,
-        n: int = 1,
-        avoid: Iterable[str] = (),
-        max_words: int | None = None,
+        self, requests: Iterable[Iterable[str] | Mapping[str, Any]], **options: Unpack[Options]
     ) -> Iterator[Result]:
         """One result for each request, lazily and in order. A bad request gets an `error`.
 
@@ -80,51 +92,47 @@ class Generator:
         """
         if isinstance(requests, str | bytes | Mapping):
             raise RequestError('requests must be a list of requests, such as [["dog", "run"]]')
-        avoid = list(avoid) if isinstance(avoid, Iterator) else avoid
-        defaults = {"n": n, "avoid": avoid, "max_words": max_words}
-        rows = iter(requests)
-        sizes = chain([] if isinstance(requests, Sized) else [_FIRST_WINDOW], repeat(_WINDOW))
-        windows = takewhile(bool, (list(islice(rows, size)) for size in sizes))
-        return chain.from_iterable(self._share_out(window, defaults) for window in windows)
+        if isinstance(options.get("avoid"), Iterator):
+            options["avoid"] = list(options["avoid"])
+        check_options(options)
+        checked = (_checked(row, options) for row in requests)
+        sizes = chain([] if isinstance(requests, Sized) else _FIRST_WINDOWS, repeat(_WINDOW))
+        windows = takewhile(bool, (list(islice(checked, size)) for size in sizes))
+        return chain.from_iterable(map(self._share_out, windows))
 
-    def _share_out(self, rows: Sequence[Any], defaults: Mapping[str, Any]) -> list[Result]:
-        engine = self._engine.for_batches
-        if len(rows) < _FEWEST_TO_SHARE or (workers := engine.workers) == 1:
-            return self._answer(rows, defaults, self._engine)
-        with ThreadPoolExecutor(workers) as pool:
-            shares = list(
-                pool.map(lambda i: self._answer(rows[i::workers], defaults, engine), range(workers))
-            )
-        return [shares[i % workers][i // workers] for i in range(len(rows))]
+    def _share_out(self, window: Sequence[Request | Result]) -> list[Result]:
+        requests = [each for each in window if isinstance(each, Request)]
+        if len(requests) < _FEWEST_TO_SHARE or (workers := self._model.workers) == 1:
+            shares = [self._answer(requests)]
+        else:
+            parts, stop = (requests[i::workers] for i in range(workers)), Event()
+            with ThreadPoolExecutor(workers) as pool:
+                try:
+                    shares = list(pool.map(lambda part: self._answer(part, stop), parts))
+                finally:
+                    stop.set()  # after Ctrl-C, the workers drop the rest of their shares
+        answers = (shares[i % len(shares)][i // len(shares)] for i in range(len(requests)))
+        return [next(answers) if isinstance(each, Request) else each for each in window]
 
-    def _answer(
-        self, rows: Sequence[Any], defaults: Mapping[str, Any], engine: Engine
-    ) -> list[Result]:
-        jobs: list[Job | Result] = []
-        for row in rows:
-            try:
-                jobs.append(self._prepare(request_from_row(row, defaults)))
-            except RequestError as error:
-                jobs.append(Result(error=str(error)))
-        self._solve([job for job in jobs if isinstance(job, Job)], engine)
-        return [job.result() if isinstance(job, Job) else job for job in jobs]
+    def _answer(self, requests: Sequence[Request], stop: Event | None = None) -> list[Result]:
+        """`stop` is given to each of several workers."""
+        graph, model = self._graph, self._model
+        passages = [
+            [
+                Job(part, graph, model, self._attempts, self._decoder)
+                for part in split_request(request, graph)
+            ]
+            for request in requests
+        ]
+        solve([job for jobs in passages for job in jobs], model, stop)
+        return [
+            join_results(request, [job.result() for job in jobs])
+            for request, jobs in zip(requests, passages, strict=True)
+        ]
 
-    def _prepare(self, request: Request) -> Job:
-        return Job(request, self._graph, self._bundle, self._vocabulary, self._decoder)
 
-    def _solve(self, jobs: Sequence[Job], engine: Engine) -> None:
-        for attempt in self._attempts:
-            alike: dict[tuple[Settings, tuple[int, int]], list[tuple[Source, Beam]]] = defaultdict(
-                list
-            )
-            for job in (job for job in jobs if not job.ranking.is_full):
-                settings = attempt.for_sentences(job.ranking.request.n)
-                source, constraints = job.next_search()
-                beam = Beam(job.ranking, constraints, self._vocabulary, settings)
-                alike[settings, size_class(source)].append((source, beam))
-            for (settings, _), group in alike.items():
-                batches = -(-len(group) * settings.beam // _BATCH_HYPOTHESES)
-                for i in range(batches):
-                    sources, beams = zip(*group[i::batches], strict=True)
-                    steps = Decoding(engine, self._bundle, sources, settings.beam)
-                    search(steps, beams, breadth=settings.beam + 1)
+def _checked(row: Any, options: Mapping[str, Any]) -> Request | Result:
+    try:
+        return request_from_row(row, options)
+    except RequestError as error:
+        return Result(error=str(error))

@@ -1,63 +1,120 @@
-"""A request on its way through the searches that it needs."""
+"""One sentence's request, on its way through the searches that it needs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
+from typing import NamedTuple
 
-from conceptweave.inputs import choose, look_up, make_source
+from conceptweave.inputs import better_agents, steer
+from conceptweave.knowledge.paths import Path
 from conceptweave.knowledge.store import Graph
+from conceptweave.language.concepts import Concept
+from conceptweave.language.word_lists import is_person
+from conceptweave.model import Model
 from conceptweave.request import Request
-from conceptweave.result import Result, Sentence, Span
-from conceptweave.runtime.bundle import Bundle
+from conceptweave.result import Cloze, Result, Sentence, Span
 from conceptweave.runtime.source import Source
+from conceptweave.search.beam import Beam
 from conceptweave.search.constraints import Constraints
+from conceptweave.search.goals import make_goals
 from conceptweave.search.ranking import BestN, Ranking
-from conceptweave.search.settings import BEST_N, Decoder
-from conceptweave.search.spellings import spellings
-from conceptweave.search.vocabulary import Vocabulary
+from conceptweave.search.settings import BEST_N, PLAIN, Decoder, Settings
+from conceptweave.search.verify import Candidate
+
+_HINTED = -1  # the attempt before the first
+
+
+class Search(NamedTuple):
+    settings: Settings
+    source: Source
+    beam: Beam
 
 
 class Job:
+    """Each sentence is looked for with each of `attempts` in turn, until one finds it.
+
+    The graph may give a hint: a word to seek like a concept, in an attempt before those. It does
+    so at once if it is a user's own, or else on seeing a sentence with an unlikely agent.
+    """
+
     def __init__(
         self,
         request: Request,
         graph: Graph | None,
-        bundle: Bundle,
-        vocabulary: Vocabulary,
+        model: Model,
+        attempts: Sequence[Settings],
         decoder: Decoder,
     ) -> None:
-        self._bundle, self._vocabulary = bundle, vocabulary
-        self._concepts = sorted(request.concepts, key=str)  # so that their order does not matter
-        found = look_up(graph, self._concepts, bundle.method)
-        self._knowledge = choose(found, self._concepts, bundle.method, bundle.prior)
+        self._request, self._graph, self._model = request, graph, model
+        concepts = request.concepts if request.ordered else sorted(request.concepts, key=str)
+        self._concepts = tuple(concepts)  # so that their order matters only if it is to be kept
+        self._knowledge = model.knowledge(graph, concepts)
+        self._attention: tuple[float, ...] = ()
         self._is_guaranteed = decoder == "guaranteed"
-        size = BEST_N if decoder == "best-n" else 1
-        self.ranking = Ranking(request) if self._is_guaranteed else BestN(request, size)
+        if self._is_guaranteed:
+            self._ranking, self._attempts = Ranking(request), attempts
+        else:
+            self._ranking = BestN(request, BEST_N if decoder == "best-n" else 1)
+            self._attempts = [replace(PLAIN, beam=max(PLAIN.beam, request.n))]
+        self._steering = self._hint = steer(graph, request) if self._is_guaranteed else None
+        self._attempt = _HINTED if self._hint else 0
+        self._hints_used: list[Path] = []
 
-    def next_search(self) -> tuple[Source, Constraints]:
+    @property
+    def is_done(self) -> bool:
+        return len(self._ranking.kept) == self._request.n or self._attempt == len(self._attempts)
+
+    def next_search(self) -> Search:
         """What the model reads, and what its hypotheses must meet, given what has failed so far."""
-        ranking, vocabulary, (paths, expansion) = self.ranking, self._vocabulary, self._knowledge
-        forms = [spellings(ranking.request, c, ranking.misused[c]) for c in self._concepts]
-        # A verb in first place is nearly always a fragment, a modifier or a dangling participle.
-        verbs = [i for i, concept in enumerate(self._concepts) if concept.pos == "V"]
-        constraints = Constraints(forms, vocabulary, not_first=verbs)
-        suggested = chain(expansion, *(path.nodes for path in paths))
-        wanted = constraints.pieces.union(*map(vocabulary.encode, suggested))
-        source = make_source(self._concepts, self._knowledge, vocabulary, self._bundle)
-        source = replace(source, extras=tuple(sorted(wanted - self._bundle.shortlist_set)))
-        return source, constraints if self._is_guaranteed else Constraints([], vocabulary)
+        ranking, vocabulary, is_retry = self._ranking, self._model.vocabulary, self._attempt > 0
+        concepts = self._concepts
+        if self._hint and self._attempt == _HINTED:
+            hinted = Concept(self._hint.nodes[1], "N" * is_person(self._hint.nodes[1]))
+            concepts = (hinted, *concepts) if hinted.pos else (*concepts, hinted)
+        ranking.careful = is_retry or bool(ranking.kept)
+        request = replace(self._request, concepts=concepts)
+        constraints = Constraints(
+            make_goals(request, ranking.misused, may_split=not is_retry), vocabulary
+        )
+        source = self._model.source(request, self._knowledge, constraints.pieces)
+        if not self._is_guaranteed:
+            constraints = Constraints([], vocabulary)
+        settings = self._attempts[max(0, self._attempt)]
+        return Search(settings, source, Beam(ranking, constraints, vocabulary, settings))
+
+    def end_search(self, attention: Sequence[float]) -> None:
+        self._attention = tuple(round(share, 3) for share in attention)
+        if not self._ranking.settle():
+            self._attempt += 1
+            return
+        *earlier, last = self._ranking.kept
+        if self._attempt == _HINTED and self._hint and self._hint.nodes[1] in last.text:
+            self._hints_used.append(self._hint.oriented())
+        agents = (
+            better_agents(self._graph, self._request, last.tagged) if self._attempt >= 0 else ()
+        )
+        fresh = (hop for hop in agents if all(hop.nodes[1] not in c.lemmas for c in earlier))
+        if agent := next(fresh, None):
+            self._ranking.reopen()
+        self._hint = agent or self._steering
+        self._attempt = _HINTED if self._hint else 0
+
+    def _sentence(self, kept: Candidate) -> Sentence:
+        uses = list(zip(map(str, self._request.concepts), kept.uses, strict=True))
+        spans = tuple(Span(concept, *part) for concept, use in uses if use for part in use.parts)
+        missing = tuple(concept for concept, use in uses if not use)
+        cloze = Cloze.of(kept.text, spans) if self._request.cloze else None
+        return Sentence(kept.text, round(kept.score, 4), spans, missing, cloze)
 
     def result(self) -> Result:
-        concepts = tuple(map(str, self.ranking.request.concepts))
-        sentences = []
-        for kept in self.ranking.kept:
-            uses = list(zip(concepts, kept.uses, strict=True))
-            spans = tuple(Span(concept, use.start, use.end) for concept, use in uses if use)
-            missing = tuple(concept for concept, use in uses if not use)
-            sentences.append(Sentence(kept.text, round(kept.score, 4), spans, missing))
+        paths, attention = self._knowledge.paths, self._attention
+        paths = list(dict.fromkeys([*paths, *self._hints_used]))  # of those, it read only a word
         result = Result(
-            concepts=concepts, sentences=tuple(sentences), paths=tuple(self._knowledge.paths)
+            concepts=tuple(map(str, self._request.concepts)),
+            sentences=tuple(map(self._sentence, self._ranking.kept)),
+            paths=tuple(paths),
+            attention=attention and (*attention, *[0.0] * (len(paths) - len(attention))),
         )
-        if sentences or not (closest := self.ranking.closest):
+        if result.sentences or not (closest := self._ranking.closest):
             return result
         error = f"no sentence met the request; in the closest, {' and '.join(closest.faults)}"
         return replace(result, error=error, closest=closest.text)

@@ -1,21 +1,42 @@
 """A request, checked before any search."""
 
+import math
 import re
+import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from numbers import Real
-from typing import Any
+from typing import Any, TypedDict
 
 from conceptweave.errors import RequestError
 from conceptweave.language.concepts import Concept, parse_concept
 from conceptweave.language.forms import Form, family_of, forms_of
 from conceptweave.language.words import count_words
 
-MAX_CONCEPTS = 8
+MAX_CONCEPTS = 20
 MAX_SENTENCES = 10
 MAX_AVOIDED = 1000
+_MAX_SEED = 2**63 - 1
 _SHORTEST_SENTENCE = 2
+
+
+class Options(TypedDict, total=False):
+    """What a user may set beside the concepts, for a call or for one row."""
+
+    n: int
+    avoid: Iterable[str]
+    max_words: int | None
+    seed: int | None
+    topic: str | None
+    ordered: bool
+    exact: bool
+    simple: bool
+    cloze: bool
+
+
+OPTIONS = tuple(Options.__annotations__)
+FLAGS = ("ordered", "exact", "simple", "cloze")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,10 +47,17 @@ class Request:
     n: int = 1
     avoided: re.Pattern[str] | None = None
     max_words: int | None = None
+    seed: int | None = None
+    topic: str = ""
+    ordered: bool = False
+    exact: bool = False
+    simple: bool = False
+    cloze: bool = False
 
     def forms(self, concept: Concept) -> list[Form]:
         """The forms of `concept` that hold no avoided word."""
-        return [form for form in forms_of(concept) if not self.finds_avoided(form.text)]
+        forms = forms_of(concept)[: 1 if self.exact else None]
+        return [form for form in forms if not self.finds_avoided(form.text)]
 
     def finds_avoided(self, text: str) -> bool:
         return bool(self.avoided and self.avoided.search(text))
@@ -51,27 +79,55 @@ def _avoid_pattern(avoid: tuple[Concept, ...]) -> re.Pattern[str] | None:
     return re.compile(rf"(?<!\w)(?:{'|'.join(forms)})(?!\w)", re.IGNORECASE) if forms else None
 
 
-def _is_whole(value: Any) -> bool:
+def _whole(options: Mapping[str, Any], name: str, low: int, high: float) -> int | None:
     """Data frames give NumPy integers, and write 2 as 2.0 in a column that has gaps."""
-    return isinstance(value, Real) and not isinstance(value, bool) and value % 1 == 0
+    value: Any = options.get(name)
+    if value is None:
+        return None
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not (is_number and value % 1 == 0 and low <= value <= high):
+        limits = f"from {low} to {high}" if high < math.inf else f"of at least {low}"
+        raise RequestError(f"{name} must be a whole number {limits}, not {reprlib.repr(value)}")
+    return int(value)
 
 
-def check_options(*, n: Any, avoid: Any, max_words: Any) -> Request:
+def _flag(options: Mapping[str, Any], name: str) -> bool:
+    if (value := options.get(name)) is not None and (
+        isinstance(value, Iterable) or value not in (0, 1)
+    ):
+        raise RequestError(f"{name} must be true or false, not {reprlib.repr(value)}")
+    return bool(value)
+
+
+def _topic(typed: Any) -> str:
+    if typed is None or (isinstance(typed, str) and not typed.strip()):
+        return ""
+    try:
+        return parse_concept(typed.replace("_", " ") if isinstance(typed, str) else typed).text
+    except RequestError as error:
+        raise RequestError(str(error).replace("concept", "topic", 1)) from error
+
+
+def check_options(options: Mapping[str, Any]) -> Request:
     """A request with these options and no concepts yet."""
-    if not (_is_whole(n) and 1 <= n <= MAX_SENTENCES):
-        raise RequestError(f"n must be a whole number from 1 to {MAX_SENTENCES}, not {n!r}")
-    if max_words is not None and not (_is_whole(max_words) and max_words >= _SHORTEST_SENTENCE):
-        raise RequestError(
-            f"max_words must be a whole number, at least {_SHORTEST_SENTENCE}, not {max_words!r}"
-        )
-    avoided = _avoid_pattern(_parse_all(avoid, "avoid", MAX_AVOIDED))
-    return Request(concepts=(), n=int(n), avoided=avoided, max_words=max_words and int(max_words))
+    if unknown := sorted(options.keys() - OPTIONS):
+        raise RequestError(f"there is no option {unknown[0]!r}; there are {', '.join(OPTIONS)}")
+    return Request(
+        concepts=(),
+        n=_whole(options, "n", 1, MAX_SENTENCES) or 1,
+        avoided=_avoid_pattern(_parse_all(options.get("avoid", ()), "avoid", MAX_AVOIDED)),
+        max_words=_whole(options, "max_words", _SHORTEST_SENTENCE, math.inf),
+        seed=_whole(options, "seed", 0, _MAX_SEED),
+        topic=_topic(options.get("topic")),
+        **{name: _flag(options, name) for name in FLAGS},
+    )
 
 
-def make_request(concepts: Any, *, n: Any = 1, avoid: Any = (), max_words: Any = None) -> Request:
+def make_request(concepts: Any, **options: Any) -> Request:
     """Check what a user gave, whatever its types."""
     parsed = _parse_all(concepts, "concepts", MAX_CONCEPTS)
-    request = replace(check_options(n=n, avoid=avoid, max_words=max_words), concepts=parsed)
+    request = replace(check_options(options), concepts=parsed)
+    max_words = request.max_words
     if not parsed:
         raise RequestError("there are no concepts")
     if max_words and max_words < (needed := sum(count_words(c.text) for c in parsed)):
@@ -81,21 +137,19 @@ def make_request(concepts: Any, *, n: Any = 1, avoid: Any = (), max_words: Any =
     return request
 
 
-def concepts_of(row: Mapping[str, Any]) -> Any:
-    """A row's `concepts`, or CommonGen's `concept_set`; None if it has neither."""
-    if "concepts" not in row and isinstance(row.get("concept_set"), str):
-        return row["concept_set"].split("#")
-    return row.get("concepts")
-
-
 def request_from_row(row: Any, defaults: Mapping[str, Any]) -> Request:
     """`row` is a list of concepts, or a mapping with options of its own. Its `avoid` only adds."""
     if not isinstance(row, Mapping):
         return make_request(row, **defaults)
-    if (concepts := concepts_of(row)) is None:
+    concepts = row.get("concepts")
+    if concepts is None and isinstance(row.get("concept_set"), str):
+        concepts = row["concept_set"].split("#")
+    if concepts is None:
         raise RequestError("the row has neither `concepts` nor `concept_set`")
-    own = {name: row[name] for name in defaults if row.get(name) is not None}
+    own = {name: row[name] for name in OPTIONS if row.get(name) is not None}
     if "avoid" in own:
-        lists = (_parse_all(each["avoid"], "avoid", MAX_AVOIDED) for each in (defaults, own))
+        lists = (
+            _parse_all(each.get("avoid", ()), "avoid", MAX_AVOIDED) for each in (defaults, own)
+        )
         own["avoid"] = [str(word) for words in lists for word in words]
     return make_request(concepts, **{**defaults, **own})

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,11 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def fingerprint(paths: Iterable[Path]) -> str:
+    """Differs if any of the files does."""
+    return hashlib.sha256("".join(map(sha256, paths)).encode()).hexdigest()[:24]
+
+
 def refuse_if_used(folder: Path) -> None:
     if folder.resolve() == Path.cwd():
         raise ConceptweaveError("the output cannot be the current folder; name a new one")
@@ -34,13 +39,23 @@ def refuse_if_used(folder: Path) -> None:
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Wait for any other process that is writing `folder`."""
-    from filelock import FileLock
+def locked(target: Path, *, wait: bool = True) -> Iterator[None]:
+    """Keep other processes from writing `target`, and either `wait` for one that is, or fail."""
+    from filelock import FileLock, Timeout
 
     locks = cache_folder() / "locks"
-    locks.mkdir(parents=True, exist_ok=True)
-    with FileLock(locks / hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:24]):
+    lock = FileLock(locks / hashlib.sha256(os.fsencode(target.resolve())).hexdigest()[:24])
+    try:
+        locks.mkdir(parents=True, exist_ok=True)
+        held = lock.acquire(blocking=wait)
+    except Timeout as error:
+        raise ConceptweaveError(f"another process is writing {target}") from error
+    except OSError as error:
+        raise ConceptweaveError(
+            f"cannot write to the cache folder {cache_folder()} ({error.strerror}); "
+            "set CONCEPTWEAVE_CACHE to one that can be written"
+        ) from error
+    with held:
         yield
 
 
@@ -61,20 +76,34 @@ def staged(folder: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def write_whole(path: Path, text: str) -> None:
-    """A killed run leaves `path` as it was."""
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """Yield a file to write, which then replaces `path`. A killed run leaves `path` as it was."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.draft")
-    draft.write_text(text, "utf-8")
-    draft.replace(path)
+    try:
+        yield draft
+        with draft.open("ab") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, text: str) -> None:
+    with drafted(path) as draft:
+        draft.write_text(text, "utf-8")
+
+
+def _sizes(folder: Path) -> str:
+    files = sorted(path for path in folder.iterdir() if not path.name.startswith((".", _LISTING)))
+    return "".join(f"{path.name} {path.stat().st_size}\n" for path in files)
 
 
 def _is_whole(folder: Path) -> bool:
-    """Disk cleaners delete single files, so each cached folder lists its own."""
+    """Disk cleaners delete single files and crashes cut them, so a folder lists its own."""
     listing = folder / _LISTING
-    return listing.exists() and all(
-        (folder / name).exists() for name in listing.read_text().split()
-    )
+    return listing.exists() and listing.read_bytes() == _sizes(folder).encode()
 
 
 def cached(name: str, fill: Callable[[Path], None]) -> Path:
@@ -86,7 +115,7 @@ def cached(name: str, fill: Callable[[Path], None]) -> Path:
                 shutil.rmtree(folder, ignore_errors=True)
                 with staged(folder) as draft:
                     fill(draft)
-                    (draft / _LISTING).write_text("\n".join(os.listdir(draft)))
+                    (draft / _LISTING).write_bytes(_sizes(draft).encode())
     return folder
 
 

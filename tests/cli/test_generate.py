@@ -39,9 +39,12 @@ def test_text_output_has_one_line_for_each_request(run, tmp_path):
     assert "ice cream" in last.lower()
 
 
-def test_the_input_is_not_lost_if_it_is_also_the_output(run, tmp_path):
+@pytest.mark.parametrize("options", [[], ["--overwrite"], ["--resume"]])
+def test_the_input_is_not_lost_if_it_is_also_the_output(run, tmp_path, options):
     (tmp_path / "in.txt").write_text("cat sleep_V\n")
-    done = run("generate", "--input", tmp_path / "in.txt", "--output", tmp_path / "in.txt")
+    done = run(
+        "generate", "--input", tmp_path / "in.txt", "--output", tmp_path / "in.txt", *options
+    )
     assert done.returncode == 2
     assert (tmp_path / "in.txt").read_text() == "cat sleep_V\n"
 
@@ -52,11 +55,13 @@ def test_the_input_is_not_lost_if_it_is_also_the_output(run, tmp_path):
         ([], "give either concepts"),
         (["dog", "--avoid", "dogs"], "both required and avoided"),
         (["a", "b", "c", "--max-words", "2"], "max_words is 2"),
-        (list("abcdefghi"), "limit of 8"),
+        (["a"] * 21, "limit of 20"),
         (["dog", "-n", "0"], "from 1 to 10"),
         (["dog", "--graph", "nowhere"], "no graph 'nowhere'"),
-        (["dog", "--model", "nowhere"], "not a model bundle"),
+        (["dog", "--model", "./nowhere"], "not a model bundle"),
         (["dog", "--device", "abacus"], "cannot use the device"),
+        (["dog", "--format", "xlsx"], "needs --output"),
+        (["dog", "--resume"], "needs the --output"),
         (["--input", "nowhere.txt"], "nowhere.txt"),
     ],
 )

@@ -58,7 +58,7 @@ def test_a_dump_opens_like_its_index_without_self_loops(dump, tmp_path):
 )
 def test_a_cut_dump_is_refused_and_leaves_no_index(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
-    with pytest.raises(ConceptweaveError, match=r"cut short|no English edges"):
+    with pytest.raises(ConceptweaveError, match=r"cut short|no English edges|holds no triples"):
         build_graph(tmp_path / name, tmp_path / "out" / "index")
     assert not list((tmp_path / "out").iterdir())
 

@@ -14,8 +14,8 @@ from conceptweave.runtime.base_model import BaseModel
 from conceptweave.runtime.bundle import Bundle
 from conceptweave.runtime.checkpoints import NetworkConfig
 from conceptweave.runtime.source import (
+    CONCEPT_ROLES,
     END_ROLE,
-    FIRST_CONCEPT_ROLE,
     Source,
     flatten,
     layout,
@@ -32,7 +32,7 @@ CONFIG = NetworkConfig(
 
 
 def source(*pieces, paths=()):
-    return Source((0, *pieces, 2), (0, *[FIRST_CONCEPT_ROLE] * len(pieces), END_ROLE), paths)
+    return Source((0, *pieces, 2), (0, *[CONCEPT_ROLES[0]] * len(pieces), END_ROLE), paths)
 
 
 def tensors(arrays):
@@ -47,6 +47,7 @@ def logits(network, sources, targets):
         torch.as_tensor(flatten(targets)),
         Layout(*tensors(layout(lengths, max(lengths))[:2])),
         torch.zeros(0, dtype=torch.long),
+        None,
     )
 
 
@@ -94,8 +95,8 @@ def test_padding_does_not_reach_a_path_vector(network):
 def test_injection_passes_over_the_words_that_follow_the_concepts(network):
     torch.nn.init.normal_(network.injection.attention.out_proj.weight)
     seen = []
-    network.injection.register_forward_hook(lambda _, inputs, out: seen.append(out != inputs[0]))
-    roles = (0, FIRST_CONCEPT_ROLE, END_ROLE, END_ROLE)
+    network.injection.register_forward_hook(lambda _, inputs, out: seen.append(out[0] != inputs[0]))
+    roles = (0, CONCEPT_ROLES[0], END_ROLE, END_ROLE)
     logits(network, [Source((0, 7, 8, 2), roles, paths=((4, 5),))], [(2,)])
     assert seen[0].any(1).tolist() == [False, True, False, False]
 

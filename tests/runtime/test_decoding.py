@@ -34,7 +34,9 @@ def bundle(request):
 def decode_alone(engine, bundle):
     decoding = Decoding(engine, bundle, [FIRST], beam=3)
     decoding.start()
-    return [decoding.step(*move) for move in MOVES][-1][:, : len(bundle.shortlist) + 2]
+    return [decoding.step(*move, [0] * len(move[0])) for move in MOVES][-1][
+        :, : len(bundle.shortlist) + 2
+    ]
 
 
 def test_cached_steps_equal_the_full_forward_pass(bundle):
@@ -46,6 +48,7 @@ def test_cached_steps_equal_the_full_forward_pass(bundle):
             torch.tensor(history),
             Layout(*map(torch.as_tensor, layout([6], 6)[:2])),
             torch.tensor(FIRST.extras),
+            torch.tensor([[[0.0, 1, 1, 0]] * 6]),
         )
         np.testing.assert_allclose(scores, logits[-1].log_softmax(-1), atol=1e-3)
 
@@ -65,6 +68,7 @@ def test_int8_scores_are_bit_equal_alone_and_in_a_batch(bundle):
         scores = decoding.step(
             [*before, *(ours.start + parent for parent in parents), ours.stop],
             [*[280] * len(before), *pieces, 281],
+            [*[1] * len(before), *[0] * len(pieces), 3],
         )
         ours = slice(len(before), len(before) + len(parents))
     alone = decode_alone(engine, bundle)

@@ -1,7 +1,9 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -28,10 +30,22 @@ def test_a_prepared_model_no_longer_needs_its_base(bundle, tmp_path):
     assert Generator(model=bundle).generate(["cat"]) == first
 
 
-def test_a_partly_deleted_cache_is_filled_again(bundle, cache):
+@pytest.mark.parametrize("damage", [os.remove, lambda path: os.truncate(path, 100)])
+def test_a_damaged_cache_is_filled_again(bundle, cache, damage):
     first = Generator(model=bundle).generate(["cat"])
-    next(cache.glob("models/*/step.onnx")).unlink()
+    damage(next(cache.glob("models/*/step.onnx")))
     assert Generator(model=bundle).generate(["cat"]) == first
+
+
+def test_a_bundle_of_format_1_opens_and_takes_the_controls(tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "format-1", tmp_path / "old")
+    fields = json.loads((folder / "bundle.json").read_text())
+    fields["base"]["name"] = str(folder / "base")
+    (folder / "bundle.json").write_text(json.dumps(fields))
+    result = Generator(model=folder).generate(
+        ["penguin", "eats", "fish"], exact=True, ordered=True, topic="ice"
+    )
+    assert result.sentences[0].text.startswith("The penguin eats a fish")
 
 
 def test_a_base_with_other_weights_is_refused(bundle, tmp_path):

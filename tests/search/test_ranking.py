@@ -18,6 +18,11 @@ from conceptweave.search.verify import verify
         (["dog"], {"avoid": ["run"]}, "The dog ran home.", "avoided word"),
         (["dog"], {"max_words": 3}, "The dog ran home.", "over 3 words"),
         (["dog"], {}, "The dog ran to the caf\ufffd.", "broken character"),
+        (["dog"], {}, "The dog is a Bitch.", "offensive word"),
+        (["dog"], {"simple": True}, "The dog eats a chrysanthemum.", "uncommon word"),
+        (["run"], {"exact": True}, "The dog runs.", "'run' is missing"),
+        (["cat", "dog"], {"ordered": True}, "The dog sees a cat.", "out of order"),
+        (["pick up_V"], {}, "She picks apples up the hill.", "is missing"),
     ],
 )
 def test_each_breach_of_the_guarantee_is_named(concepts, options, text, fault):
@@ -25,17 +30,28 @@ def test_each_breach_of_the_guarantee_is_named(concepts, options, text, fault):
     assert fault in found
 
 
+@pytest.mark.parametrize(
+    ("concept", "text"),
+    [("pilot", "The pilot sits in the cockpit."), ("ass", "The farmer feeds two asses.")],
+)
+def test_only_whole_words_that_were_not_asked_for_are_offensive(concept, text):
+    assert not verify(make_request([concept]), text, 0).faults
+
+
 def test_coverage_outranks_score_among_failed_candidates():
     ranking = Ranking(make_request(["dog", "book_V", "table"]))
     ranking.add("The dog sleeps.", -0.1)
     ranking.add("The dog puts a book on the table.", -3)
+    assert not ranking.settle()
     assert ranking.closest.coverage == pytest.approx(2 / 3)
 
 
 def test_sentences_that_differ_only_in_article_or_tense_count_once():
     ranking = Ranking(make_request(["dog"], n=3))
-    for score, text in enumerate(["A dog barks.", "The dog sleeps.", "The dog barked."]):
-        ranking.add(text, score - 3)
+    for _ in range(3):
+        for score, text in enumerate(["A dog barks.", "The dog sleeps.", "The dog barked."]):
+            ranking.add(text, score - 3)
+        ranking.settle()
     assert [kept.text for kept in ranking.kept] == ["The dog barked.", "The dog sleeps."]
 
 
@@ -47,4 +63,5 @@ def test_best_n_takes_the_fullest_of_the_likeliest_and_breaks_ties_by_score(size
     ranking.add("A dog books a table.", -3)
     ranking.add("A dog has a book on the table.", -2)
     ranking.add("A dog sleeps.", -1)
+    ranking.settle()
     assert [kept.text for kept in ranking.kept] == [best]

@@ -9,6 +9,7 @@ import tokenizers
 from conceptweave.request import make_request
 from conceptweave.search.beam import Beam
 from conceptweave.search.constraints import Constraints
+from conceptweave.search.goals import make_goals
 from conceptweave.search.loop import search
 from conceptweave.search.ranking import Ranking
 from conceptweave.search.settings import Settings
@@ -24,6 +25,7 @@ TEXTS = [
     "The girl wears a T-shirt.",
     "The girl likes the café.",
     "The girl questions the dogma.",
+    "The girl puts it away.",
 ]
 KINDS = {
     "byte-level BPE": (tokenizers.ByteLevelBPETokenizer, 300),
@@ -39,7 +41,7 @@ class BigramSteps:
     extras = ((),)
 
     def __init__(self, vocabulary, size):
-        self.shortlist = range(size)
+        self.shortlist = tuple(range(size))
         counts = np.full((size + 1, size), 1e-4)
         for text in TEXTS:
             for before, piece in pairwise((size, *vocabulary.encode(text))):
@@ -49,7 +51,7 @@ class BigramSteps:
     def start(self):
         return self.table[[-1]]
 
-    def step(self, parents, pieces):
+    def step(self, parents, pieces, met):
         return self.table[pieces]
 
 
@@ -67,10 +69,12 @@ def tokenizer(request):
 
 def solve(tokenizer, concepts, **options):
     vocabulary, request = Vocabulary(tokenizer), make_request(concepts, **options)
-    forms = [[form.text for form in request.forms(concept)] for concept in request.concepts]
+    goals = make_goals(request, {}, may_split=True)
     ranking, settings = Ranking(request), Settings(beam=24, reward=3, margin=12)
-    beam = Beam(ranking, Constraints(forms, vocabulary), vocabulary, settings)
+    ranking.careful = True
+    beam = Beam(ranking, Constraints(goals, vocabulary), vocabulary, settings)
     search(BigramSteps(vocabulary, tokenizer.get_vocab_size()), [beam], breadth=8)
+    ranking.settle()
     return ranking
 
 
@@ -101,6 +105,12 @@ def test_avoiding_a_word_allows_a_longer_one(tokenizer):
     found = words(solve(tokenizer, ["dogma"], avoid=["dog", "penguin"]))
     assert "dogma" in found
     assert not {"dog", "penguin"} & set(found)
+
+
+def test_a_phrasal_verb_may_be_split(tokenizer):
+    ranking = solve(tokenizer, ["put away_V"])
+    assert words(ranking)[-3:] == ["puts", "it", "away"]
+    assert len(ranking.kept[0].uses[0].parts) == 2
 
 
 def test_max_words_gives_a_whole_sentence(tokenizer):

@@ -2,7 +2,6 @@ import random
 
 from conceptweave.language.concepts import Concept
 from conceptweave.language.scene import Scene
-from conceptweave.request import Request
 from conceptweave.search.verify import verify
 from conceptweave.training.corpus import gather
 from conceptweave.training.examples import make_examples
@@ -13,6 +12,7 @@ def test_evaluation_sentences_and_concept_sets_are_kept_out():
     scenes = [
         Scene((), ("a cat  naps", "a dog barks .", "A dog barks.")),
         Scene((Concept("nap"), Concept("cat")), ("The old cat is napping.",)),
+        Scene((), ("Two cats napped in the sun.",)),
     ]
     assert [sentence.text for sentence in gather(scenes, exclude=[held])] == ["A dog barks."]
 
@@ -21,8 +21,11 @@ def test_derived_concept_sets_vary_and_their_sentence_meets_them():
     text = "Maria quickly picked up the red tennis balls and gave her tired dog some water."
     (sentence,) = gather([Scene((), (text,))])
     examples = make_examples(sentence, random.Random(0), epochs=300, emphasis=1)
-    sets = [example.concepts for _, example in examples]
+    requests = [example.request for _, example in examples]
+    sets = [request.concepts for request in requests]
     assert {len(concepts) for concepts in sets} == set(range(1, 9))
     typed = {str(concept) for concepts in sets for concept in concepts}
     assert {"Maria_N", "quickly_ADV", "pick up_V", "red_ADJ", "tennis ball_N", "dog"} <= typed
-    assert not any(verify(Request(concepts=concepts), text, 0).faults for concepts in sets)
+    assert not any(verify(request, text, 0).faults for request in requests)
+    assert any(r.ordered for r in requests)
+    assert any(r.exact for r in requests)

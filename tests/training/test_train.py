@@ -1,6 +1,10 @@
+import subprocess
+import sys
+
 import pytest
 
 from conceptweave import ConceptweaveError, Generator
+from conceptweave.runtime.bundle import Bundle
 from conceptweave.training import batches, loop
 
 pytestmark = pytest.mark.usefixtures("cache")
@@ -13,16 +17,16 @@ def test_a_trained_bundle_writes_what_it_was_taught(tiny_bundle):
 
 def test_a_resumed_run_ends_where_an_unbroken_one_does(train_tiny, tmp_path, monkeypatch):
     unbroken = train_tiny(tmp_path / "unbroken", epochs=6)
-    loss, seen = batches.Objective.loss, []
+    make, seen = batches.Batcher.__call__, []
 
-    def interrupted_once(self, model, examples, seed):
+    def interrupted_once(self, examples, seed):
         seen.append(seed)
         if seen == [0, 1, 2, 3]:
             raise KeyboardInterrupt
-        return loss(self, model, examples, seed)
+        return make(self, examples, seed)
 
     monkeypatch.setattr(loop, "_CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(batches.Objective, "loss", interrupted_once)
+    monkeypatch.setattr(batches.Batcher, "__call__", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         train_tiny(tmp_path / "resumed", epochs=6)
     with pytest.raises(ConceptweaveError, match="other data or settings"):
@@ -41,6 +45,32 @@ def test_the_command_tunes_a_bundle_on_plain_sentences(run, tiny_bundle, tmp_pat
     )
     written = run("generate", "farmer", "letter", "--model", tmp_path / "own")
     assert written.stdout == "The farmer reads a letter.\n"
+
+
+def test_a_student_has_fewer_layers_and_writes_as_its_teacher(train_tiny, tiny_bundle, tmp_path):
+    student = train_tiny(
+        tmp_path / "student",
+        base=None,
+        model=str(tiny_bundle),
+        student_layers=1,
+        learning_rate=0.003,
+    )
+    assert Bundle.open(student).network.decoder_layers == 1
+    result = Generator(model=student).generate(["penguin", "fish", "eat_V"])
+    assert result.sentences[0].text == "The penguin eats a fish on the ice."
+
+
+def test_two_processes_train_one_bundle(tiny_bundle, tmp_path):
+    (tmp_path / "own.csv").write_text("id,sentence\n1,the farmer reads a letter\n")
+    launch = "accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1"
+    options = f"--model {tiny_bundle} --epochs 80 --batch-size 2 --learning-rate 0.005"
+    command = f"-m {launch} -m conceptweave train own.csv --output own {options}"
+    done = subprocess.run(
+        [sys.executable, *command.split()], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "Training for 20 steps" in done.stderr
+    result = Generator(model=tmp_path / "own").generate(["farmer", "letter"])
+    assert result.sentences[0].text == "The farmer reads a letter."
 
 
 def test_an_existing_bundle_is_not_written_over(train_tiny, tiny_bundle):

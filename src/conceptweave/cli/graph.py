@@ -9,7 +9,7 @@ import typer
 
 from conceptweave import progress
 from conceptweave.cli.options import CONCEPTS_HELP, GraphOption
-from conceptweave.files.requests import split_concepts
+from conceptweave.files.cells import split_concepts
 from conceptweave.inputs import choose, look_up
 from conceptweave.knowledge.method import Method
 from conceptweave.knowledge.selection import Selection
@@ -27,10 +27,10 @@ Format = Annotated[Literal["text", "jsonl"], typer.Option("--format")]
 
 @app.command()
 def build(
-    source: Annotated[Path, typer.Argument(help="A ConceptNet dump, .csv or .csv.gz.")],
+    source: Annotated[Path, typer.Argument(help="A CSV of triples, or a ConceptNet dump.")],
     output: Annotated[Path, typer.Option(help="A new folder for the index.")],
 ) -> None:
-    """Index the English edges of a ConceptNet dump."""
+    """Index your own triples, or the English edges of a ConceptNet dump."""
     graph = build_graph(source, output)
     progress.say(f"Wrote {graph.node_count:,} nodes and {graph.edge_count:,} edges to {output}")
 

@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 
 from conceptweave import progress
-from conceptweave.cli import evaluate, generate, graph, reproduce, train
+from conceptweave.cli import evaluate, generate, graph, reproduce, serve, train
 from conceptweave.errors import ConceptweaveError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(generate.generate)
 app.add_typer(graph.app, name="graph")
+app.command()(serve.serve)
 app.command()(evaluate.evaluate)
 app.command()(train.train)
 app.command()(reproduce.reproduce)

@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from conceptweave.cli.options import ModelOption
-from conceptweave.errors import needs_extra
+from conceptweave.errors import ConceptweaveError, needs_extra
 from conceptweave.files.scenes import read_scenes
 from conceptweave.language.scene import Scene
 from conceptweave.storage import refuse_if_used
@@ -16,7 +15,7 @@ from conceptweave.training.examples import varied_examples
 from conceptweave.training.settings import Settings
 
 Files = Annotated[
-    list[Path], typer.Argument(help="One sentence a line, or CommonGen's JSON Lines.")
+    list[Path], typer.Argument(help="One sentence a line, a table of sentences, or CommonGen.")
 ]
 Exclude = Annotated[
     list[Path] | None, typer.Option(help="Evaluation data, to be kept out of training; repeatable.")
@@ -45,7 +44,9 @@ def _sentences(
 def train(
     files: Files,
     output: Annotated[Path, typer.Option(help="A new folder for the bundle.")],
-    model: ModelOption = "default",
+    model: Annotated[
+        str, typer.Option(help="The bundle to go on from: default, large or a folder.")
+    ] = "default",
     base: Annotated[
         str | None,
         typer.Option(help="Start afresh from a BART, BERT or UniLM: a hub name or a folder."),
@@ -64,39 +65,59 @@ def train(
     ] = None,
     emphasis: Annotated[
         int,
-        typer.Option(min=1, help="Examples an epoch from each full sentence that is no caption."),
+        typer.Option(
+            min=1, help="Examples an epoch from each full sentence that has a concept set."
+        ),
     ] = 1,
+    full_only: Annotated[
+        bool, typer.Option("--full-only", help="Leave out fragments and captions.")
+    ] = False,
+    student: Annotated[
+        int | None,
+        typer.Option(min=1, help="Teach a quicker copy of --model, with so many decoder layers."),
+    ] = None,
     batch_size: Annotated[int, typer.Option(min=1)] = 48,
     learning_rate: Annotated[float, typer.Option(min=0)] = 3e-4,
+    blend: Annotated[
+        float, typer.Option(min=0, max=1, help="Average in this share of the starting weights.")
+    ] = 0,
     seed: int = 0,
     device: Annotated[str, typer.Option(help="cpu, cuda or mps.")] = "cpu",
 ) -> None:
     """Tune a model on sentences. If interrupted, the same command goes on where it stopped."""
     with needs_extra("train", "training"):
         from conceptweave.training import train as training
+    if base and student:
+        raise ConceptweaveError("--student starts from --model, so it cannot be used with --base")
     refuse_if_used(output)
     sentences = _sentences(files, wordnet, exclude, captions=captions)
     settings = Settings(
         model=model,
         base=base,
+        student_layers=student,
         graphs=tuple(graph or ["embedded"]),
         batch_size=batch_size,
         learning_rate=learning_rate,
+        blend=blend,
         seed=seed,
     )
-    examples = varied_examples(sentences, epochs=epochs, emphasis=emphasis, seed=seed)
+    examples = varied_examples(
+        sentences, epochs=epochs, emphasis=emphasis, seed=seed, full_only=full_only
+    )
     training.train(examples, output, settings, device=device)
 
 
 def rebuild_assets(
     files: Files,
     wordnet: Annotated[Path, typer.Option(help=WORDNET_HELP)],
+    corpus: Annotated[Path, typer.Option(help="The folder of the project's own sentences.")],
     parses: Annotated[Path, typer.Option(help="A file that keeps the parses between runs.")],
     exclude: Exclude = None,
 ) -> None:
-    """Replace this installation's lexicon, embedded graph and tagger."""
+    """Replace this installation's lexicon, word lists, embedded graph and tagger."""
     texts = [sentence.text for sentence in _sentences(files, wordnet, exclude)]
+    own = [sentence.text for sentence in _sentences(sorted(corpus.glob("*.txt")), None, exclude)]
     with needs_extra("assets", "rebuilding the assets"):
         from conceptweave.training.assets.parsing import parse
         from conceptweave.training.assets.rebuild import rebuild
-    print(json.dumps(rebuild(parse(texts, parses), wordnet)))
+    print(json.dumps(rebuild(parse(texts, parses), parse(own, parses), wordnet)))

@@ -1,4 +1,4 @@
-"""Lines of text, and the JSON objects on them."""
+"""Lines of text, and the JSON on them."""
 
 import json
 import re
@@ -10,6 +10,8 @@ from typing import Any
 from conceptweave.errors import ConceptweaveError, RequestError
 
 NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
+MAX_LINE = 20_000_000  # characters
+_MAX_DEPTH = 100
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -25,21 +27,26 @@ def read_lines(path: Path, *, strict: bool = True) -> Iterator[tuple[int, str]]:
     is_stdin = str(path) == "-"
     source = sys.stdin.fileno() if is_stdin else path
     with open(source, encoding="utf-8-sig", errors="surrogateescape", closefd=not is_stdin) as file:
-        for number, line in enumerate(file, 1):
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                raise ConceptweaveError(f"{path}, line {number}: over {MAX_LINE:,} characters long")
             if (strict or number == 1) and not is_utf8(line):
                 raise ConceptweaveError(f"{path}, line {number}: {NOT_UTF8}")
             yield number, line.removesuffix("\n")
 
 
-def parse_object(line: str) -> dict[str, Any]:
+def parse_json(text: str | bytes) -> Any:
+    """Nesting is limited, so that whatever can be read can also be written back."""
     try:
-        row = json.loads(line)
-    except (ValueError, RecursionError) as error:
+        level = [value := json.loads(text)]
+    except ValueError as error:
         raise RequestError(f"not valid JSON: {error}") from error
-    if not isinstance(row, dict):
-        raise RequestError("each line must be one JSON object")
-    return row
-
-
-def is_json(path: Path, first_line: str) -> bool:
-    return path.suffix.lower() in (".jsonl", ".json") or first_line.lstrip().startswith(("{", "["))
+    except RecursionError:
+        level = []
+    for _ in range(_MAX_DEPTH * len(level)):
+        inner = (
+            x.values() if isinstance(x, dict) else x for x in level if isinstance(x, dict | list)
+        )
+        if not (level := [item for items in inner for item in items]):
+            return value
+    raise RequestError(f"the JSON is nested more than {_MAX_DEPTH} deep")

@@ -1,58 +1,95 @@
-"""Reads requests: one a line, as text or as JSON."""
+"""Reads requests from a file of any format."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import regex
-
 from conceptweave.errors import ConceptweaveError, RequestError
-from conceptweave.files.rows import NOT_UTF8, is_json, is_utf8, parse_object, read_lines
+from conceptweave.files.cells import concepts_in, option_in
+from conceptweave.files.grids import heading_key
+from conceptweave.files.rows import TABLES, Layout, Row, read_rows
+from conceptweave.request import OPTIONS
 
-_QUOTED = r'["“]([^"”]*)["”]'
-_OUTSIDE_QUOTES = r'["“][^"”]*["”](*SKIP)(*FAIL)|'
-# Not the comma of "1,000" or the mark of "C#".
-_SEPARATOR = regex.compile(_OUTSIDE_QUOTES + r"[\t;]|(?<!\d),|,(?!\d{3}\b)|(?<=\w)#(?=\w)")
-_SPACE = regex.compile(_OUTSIDE_QUOTES + r"\s")
+_OWN = ("concepts", "concept_set")
+_LISTS = ("words", "word_list", "keywords", "key_words", "vocabulary", "terms")
+_SINGLE = re.compile(r"(concept|word|keyword|term)(_?\d+)?")  # one concept a cell
 
 
-class Row(NamedTuple):
-    """A line's fields, or the `error` that kept it from being read."""
+class Entry(NamedTuple):
+    """A row's own `fields`, and either the `request` in them or an `error`."""
 
     line: int
     fields: dict[str, Any]
+    request: Mapping[str, Any] | None
     error: str | None = None
 
 
-def _unquoted(parts: Iterable[str]) -> list[str]:
-    return [text for part in parts if (text := regex.sub(_QUOTED, r"\1", part).strip())]
+def is_concepts_heading(key: str) -> bool:
+    return key in _OWN or key in _LISTS or _SINGLE.fullmatch(key) is not None
 
 
-def split_concepts(arguments: Iterable[str]) -> list[str]:
-    """Each argument is one concept, unless it has commas or the like outside quotes."""
-    return _unquoted(part for typed in arguments for part in _SEPARATOR.split(typed))
+def _concept_columns(names: Sequence[str], chosen: Sequence[str]) -> list[str]:
+    keys = {name: heading_key(re.sub(r" \(\d+\)$", "", name)) for name in names}
+    if chosen:
+        if absent := [name for name in chosen if heading_key(name) not in keys.values()]:
+            raise RequestError(f"there is no column {absent[0]!r} among {', '.join(names)}")
+        return [name for wanted in chosen for name in names if keys[name] == heading_key(wanted)]
+    if own := [name for wanted in _OWN for name in names if keys[name] == wanted]:
+        return own[:1]
+    found = [name for name in names if is_concepts_heading(keys[name])]
+    if not found:
+        raise RequestError(
+            "the row has no `concepts` or `concept_set`; name its column with --column"
+        )
+    if len(found) > 1 and any(keys[name] in _LISTS for name in found):
+        raise RequestError(
+            f"{' and '.join(found)} could each hold the concepts; choose with --column"
+        )
+    return found
 
 
-def _text_row(line: str) -> dict[str, Any]:
-    """Spaces part concepts only on a line that has no other separator."""
-    separator = _SEPARATOR if _SEPARATOR.search(line.strip()) else _SPACE
-    return {"concepts": _unquoted(separator.split(line))}
+def concepts_of(fields: Mapping[str, Any], columns: Sequence[str] = ()) -> list[Any]:
+    """Where a row has several columns of concepts, a space is part of a phrase."""
+    names = _concept_columns(list(fields), columns)
+    is_list = len(names) == 1 and not _SINGLE.fullmatch(heading_key(names[0]))
+    return [concept for name in names for concept in concepts_in(fields[name], by_spaces=is_list)]
 
 
-def read_requests(path: Path) -> Iterator[Row]:
-    """The rows of the lines that are not blank, read as they are needed."""
-    lines = ((number, line) for number, line in read_lines(path, strict=False) if line.strip())
-    if not (first := next(lines, None)):
+def request_in(fields: Mapping[str, Any], columns: Sequence[str] = ()) -> dict[str, Any]:
+    """The request in a row of a table, whose options may be text."""
+    keys = {heading_key(name): name for name in fields}
+    options = {name: option_in(name, fields[keys[name]]) for name in OPTIONS if name in keys}
+    return {"concepts": concepts_of(fields, columns), **options}
+
+
+def read_requests(path: Path, layout: Layout | None = None) -> Iterator[Entry]:
+    """What is wrong with a whole table is raised at once. A bad row only gets its `error`."""
+    layout = layout or Layout()
+    rows = read_rows(
+        path,
+        is_heading=is_concepts_heading,
+        of_text=lambda line: {"concepts": concepts_in(line)} if line.strip() else None,
+        layout=layout,
+    )
+    if not (first := next(rows, None)):
         raise ConceptweaveError(f"{path} holds no requests")
-    parse = parse_object if is_json(path, first[1]) else _text_row
-
-    def row(number: int, line: str) -> Row:
-        if not is_utf8(line):
-            return Row(number, {"input": line}, NOT_UTF8)
+    is_table = path.suffix.lower() in TABLES
+    if is_table:
         try:
-            return Row(number, parse(line))
+            _concept_columns(list(first.fields), layout.columns)
         except RequestError as error:
-            return Row(number, {"input": line}, str(error))
+            raise ConceptweaveError(f"{path}: {error}") from error
 
-    return (row(*numbered) for numbered in chain([first], lines))
+    def entry(row: Row) -> Entry:
+        try:
+            if row.error:
+                raise RequestError(row.error)
+            is_typed = is_table or layout.columns or "concepts" not in row.fields
+            request = request_in(row.fields, layout.columns) if is_typed else row.fields
+        except RequestError as error:
+            return Entry(row.line, row.fields, None, str(error))
+        return Entry(row.line, row.fields, request)
+
+    return map(entry, chain([first], rows))

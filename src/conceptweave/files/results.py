@@ -1,60 +1,55 @@
-"""Writes results, and reads their sentences back."""
+"""A row's result, as JSON, as text and as the cells of a table."""
 
-import json
-import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, TextIO
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from conceptweave.errors import ConceptweaveError, RequestError
-from conceptweave.files.rows import is_json, parse_object, read_lines
 from conceptweave.result import Result
 
 FORMAT = 1
 _FORMAT_FIELD = "conceptweave_format"
 
 
-@contextmanager
-def open_output(path: Path | None) -> Iterator[TextIO]:
-    """Standard output, or a file. One that holds anything is never written over."""
-    if path is None or str(path) == "-":
-        yield sys.stdout
-        return
-    if path.is_file() and path.stat().st_size:
-        raise ConceptweaveError(f"{path} already exists; remove it or choose another output")
-    with path.open("w", encoding="utf-8", errors="backslashreplace", buffering=1) as file:
-        yield file
+class Answer(NamedTuple):
+    """A result as plain data. `diagrams` show its paths, if they were asked for."""
 
+    result: dict[str, Any]
+    diagrams: list[str]
 
-def as_json(result: Result, fields: Mapping[str, Any]) -> str:
-    """One line: the input row's `fields`, and the result."""
-    row = {**fields, **result.to_dict(), _FORMAT_FIELD: FORMAT}
-    row["concepts"] = row["concepts"] or fields.get("concepts", [])  # a refused row keeps its own
-    return json.dumps(row, ensure_ascii=False) + "\n"
+    @classmethod
+    def of(cls, result: Result, *, explain: bool = False) -> "Answer":
+        return cls(result.to_dict(), list(map(str, result.paths or ["(no paths)"])) * explain)
 
+    def as_object(self, fields: Mapping[str, Any]) -> dict[str, Any]:
+        """The input row's `fields`, and the result. A field in the result's way becomes input_*."""
+        result = dict(self.result)
+        result["concepts"] = result["concepts"] or fields.get("concepts", [])  # if it was refused
+        clashes = () if _FORMAT_FIELD in fields else result.keys() - {"concepts"}
+        kept = {f"input_{k}" if k in clashes else k: value for k, value in fields.items()}
+        return {**kept, **result, _FORMAT_FIELD: FORMAT}
 
-def as_text(result: Result, *, in_batch: bool, explain: bool) -> str:
-    """In a batch, each request takes one line, with tabs between its sentences."""
-    lines = [("\t" if in_batch else "\n").join(sentence.text for sentence in result.sentences)]
-    if explain:
-        lines += [f"  {path}" for path in result.paths or ["(no paths)"]]
-    return "".join(f"{line}\n" for line in lines)
+    def as_text(self, *, one_line: bool) -> str:
+        """A cloze stands in for its sentence, with its key after a tab."""
+        texts = [
+            f"{cloze['text']}\t{', '.join(cloze['answers'])}"
+            if (cloze := s.get("cloze"))
+            else s["text"]
+            for s in self.result["sentences"]
+        ]
+        lines = ["\t".join(texts)] if one_line else texts
+        return "".join(f"{line}\n" for line in [*lines, *(f"  {d}" for d in self.diagrams)])
 
-
-def read_predictions(path: Path) -> list[str]:
-    """Each row's first sentence, which is empty if the row failed."""
-    lines = [line for _, line in read_lines(path)]
-    if not is_json(path, next(filter(str.strip, lines), "")):
-        return [line.strip().partition("\t")[0] for line in lines]
-    texts = []
-    for number, line in enumerate(lines, 1):
-        try:
-            sentences = parse_object(line)["sentences"] if line.strip() else None
-            if sentences is not None:
-                texts.append(sentences[0]["text"].strip() if sentences else "")
-        except (RequestError, LookupError, TypeError, AttributeError) as error:
-            raise ConceptweaveError(
-                f"{path}, line {number}: not a row of `generate --format jsonl` ({error})"
-            ) from error
-    return texts
+    def as_cells(self) -> dict[str, str | None]:
+        cells: dict[str, str | None] = {"sentence": None}
+        for number, sentence in enumerate(self.result["sentences"], 1):
+            suffix = f"_{number}" if number > 1 else ""
+            cells[f"sentence{suffix}"] = sentence["text"]
+            if cloze := sentence.get("cloze"):
+                cells[f"cloze{suffix}"] = cloze["text"]
+                cells[f"answers{suffix}"] = ", ".join(cloze["answers"])
+            if sentence["missing"]:
+                cells[f"missing{suffix}"] = ", ".join(sentence["missing"])
+        if self.diagrams:
+            cells["paths"] = "; ".join(self.diagrams)
+        if self.result["closest"]:
+            cells["closest"] = self.result["closest"]
+        return cells | {"error": self.result["error"]}

@@ -1,38 +1,93 @@
 """Reads sentences to train on or to score against."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from conceptweave.errors import ConceptweaveError, RequestError
-from conceptweave.files.rows import is_json, parse_object, read_lines
+from conceptweave.files.cells import cell_text, concepts_in
+from conceptweave.files.grids import heading_key
+from conceptweave.files.lines import read_lines
+from conceptweave.files.requests import concepts_of, is_concepts_heading
+from conceptweave.files.rows import Layout, read_rows
 from conceptweave.language.concepts import parse_concept
 from conceptweave.language.scene import Scene
-from conceptweave.request import concepts_of
+
+_HEADINGS = ("scene", "target", "sentence", "sentences", "reference", "references", "text")
+_TOPIC_MARK = "# "
 
 
-def _scene(row: dict[str, Any]) -> Scene:
-    concepts = concepts_of(row) or []
-    sentences = row.get("scene", row.get("target"))
-    if isinstance(sentences, str):
-        sentences = [sentences]
-    if not isinstance(sentences, list) or not all(isinstance(s, str) for s in sentences):
+def _scene(fields: dict[str, Any], topic: str) -> Scene:
+    by_key = {heading_key(name): value for name, value in fields.items()}
+    if not (found := [by_key[key] for key in _HEADINGS if key in by_key]):
         raise RequestError("it needs `scene`, a list of sentences, or `target`, one sentence")
-    if not isinstance(concepts, list):
-        raise RequestError("`concepts` must be a list")
-    return Scene(tuple(map(parse_concept, concepts)), tuple(s for s in sentences if s.strip()))
+    sentences = found[0] if isinstance(found[0], list) else [found[0] or ""]
+    if not all(isinstance(sentence, str) for sentence in sentences):
+        raise RequestError("its sentences must be text")
+    concepts = concepts_of(fields) if any(map(is_concepts_heading, by_key)) else []
+    return Scene(
+        tuple(map(parse_concept, concepts)),
+        tuple(filter(str.strip, sentences)),
+        cell_text(by_key.get("topic", topic)),
+    )
 
 
-def read_scenes(path: Path) -> list[Scene]:
-    """CommonGen's JSON Lines, or plain text with one sentence a line."""
-    lines = [(number, line) for number, line in read_lines(path) if line.strip()]
-    if not lines:
-        raise ConceptweaveError(f"{path} is empty")
-    if not is_json(path, lines[0][1]):
-        return [Scene((), (line,)) for _, line in lines]
-    scenes = []
-    for number, line in lines:
+def _of_text(line: str) -> dict[str, str] | None:
+    key = _TOPIC_MARK if line.startswith(_TOPIC_MARK) else "target"
+    return {key: line.removeprefix(_TOPIC_MARK)} if line.strip() else None
+
+
+def _scenes(path: Path) -> Iterator[Scene]:
+    topic = ""
+    for row in read_rows(
+        path, is_heading=_HEADINGS.__contains__, of_text=_of_text, layout=Layout()
+    ):
         try:
-            scenes.append(_scene(parse_object(line)))
+            if row.error:
+                raise RequestError(row.error)
+            if _TOPIC_MARK in row.fields:
+                topic = row.fields[_TOPIC_MARK]
+            else:
+                yield _scene(row.fields, topic)
         except RequestError as error:
-            raise ConceptweaveError(f"{path}, line {number}: {error}") from error
+            raise ConceptweaveError(f"{path}, line {row.line}: {error}") from error
+
+
+def _aligned(sets_path: Path, path: Path) -> list[Scene]:
+    sets, sentences = ([line for _, line in read_lines(each)] for each in (sets_path, path))
+    for lines in (sets, sentences):
+        while lines and not lines[-1].strip():
+            lines.pop()
+    if len(sets) != len(sentences):
+        raise ConceptweaveError(
+            f"{sets_path} has {len(sets)} lines, but {path} has {len(sentences)}"
+        )
+    return [
+        Scene(tuple(map(parse_concept, concepts_in(concepts))), (text,) if text.strip() else ())
+        for concepts, text in zip(sets, sentences, strict=True)
+    ]
+
+
+def read_scenes(path: Path, concepts: Path | None = None) -> list[Scene]:
+    """Rows of any format, or plain text with one sentence a line and any `# topic` lines.
+
+    `concepts` has each line's concepts. CommonGen keeps such a file beside its `.tgt.txt`.
+    """
+    beside = path.with_name(path.name.replace(".tgt.", ".src_alpha."))
+    concepts = concepts or (beside if beside != path and beside.is_file() else None)
+    if not (scenes := _aligned(concepts, path) if concepts else list(_scenes(path))):
+        raise ConceptweaveError(f"{path} is empty")
     return scenes
+
+
+def by_concept_set(scenes: Sequence[Scene]) -> dict[int, Scene]:
+    """Where each row has one sentence, those of one set together, under the first one's place."""
+    if any(len(scene.sentences) > 1 or not scene.concepts for scene in scenes):
+        return dict(enumerate(scenes))
+    places: dict[tuple[str, ...], int] = {}
+    merged: dict[int, Scene] = {}
+    for i, scene in enumerate(scenes):
+        place = places.setdefault(tuple(sorted(map(str, scene.concepts))), i)
+        earlier = merged[place].sentences if place in merged else ()
+        merged[place] = scene._replace(sentences=earlier + scene.sentences)
+    return merged

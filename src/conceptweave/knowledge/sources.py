@@ -8,11 +8,20 @@ from conceptweave import storage
 from conceptweave.errors import ConceptweaveError
 from conceptweave.knowledge import conceptnet
 from conceptweave.knowledge.store import FORMAT, Graph, write_graph
+from conceptweave.knowledge.triples import read_triples
 
 
-def build_graph(dump: Path, output: Path) -> Graph:
+def _index(source: Path, folder: Path) -> None:
+    """ConceptNet also calls its dump a CSV, but its relations are addresses between tabs."""
+    with source.open("rb") as file:
+        is_dump = source.suffix.lower() == ".gz" or b"\t/r/" in file.read(4096)
+    read = conceptnet.read_dump if is_dump else read_triples
+    write_graph(read(source), folder, steers=not is_dump)
+
+
+def build_graph(source: Path, output: Path) -> Graph:
     with storage.locked(output), storage.staged(output) as draft:
-        write_graph(conceptnet.read_dump(dump), draft)
+        _index(source, draft)
     return Graph(output)
 
 
@@ -23,7 +32,7 @@ def _index_official(folder: Path) -> None:
 
 
 def open_graph(source: str | os.PathLike[str] | None) -> Graph | None:
-    """Open `embedded`, `conceptnet`, an index folder or a dump. `none` gives no graph."""
+    """Open `embedded`, `conceptnet`, an index folder or a file. `none` gives no graph."""
     if source is None or source == "none":
         return None
     if source == "embedded":
@@ -36,9 +45,9 @@ def open_graph(source: str | os.PathLike[str] | None) -> Graph | None:
     if not path.is_file():
         raise ConceptweaveError(
             f"there is no graph {str(source)!r}: give embedded, conceptnet, none, "
-            "an index folder or a ConceptNet dump"
+            "an index folder, a CSV of triples or a ConceptNet dump"
         )
     stat = path.stat()
     identity = repr((FORMAT, path.resolve(), stat.st_size, stat.st_mtime_ns))
     name = f"graphs/{hashlib.sha256(identity.encode()).hexdigest()[:24]}"
-    return Graph(storage.cached(name, lambda draft: write_graph(conceptnet.read_dump(path), draft)))
+    return Graph(storage.cached(name, lambda draft: _index(path, draft)))

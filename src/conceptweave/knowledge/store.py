@@ -10,6 +10,7 @@ from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -50,10 +51,15 @@ class Edges(NamedTuple):
 
 
 class Graph:
-    """An index on disk. `min_count` is set if its weights count the sentences behind each edge."""
+    """An index on disk. `min_count` is set if its weights count the sentences behind each edge.
+
+    A graph that `steers` is a user's own, whose words should show up in sentences.
+    """
 
     def __init__(self, folder: Path) -> None:
         manifest = read_manifest(folder / "graph.json", kind="graph index", version=FORMAT)
+
+        self.folder = folder
 
         def load(name: str) -> NDArray[Any]:
             return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
@@ -61,6 +67,7 @@ class Graph:
         try:
             self.relations: list[str] = manifest["relations"]
             self.min_count: int | None = manifest["min_count"]
+            self.steers: bool = manifest.get("steers", False)
             self._edges = Edges._make(map(load, Edges._fields))
             self._edge_starts = load("edge_starts")
             self._names, self._name_starts = load("names").data, load("name_starts").data
@@ -68,16 +75,18 @@ class Graph:
             raise ConceptweaveError(
                 f"the graph index {folder} is damaged ({error}); remove it and build it again"
             ) from error
+        self.find = lru_cache(maxsize=8192)(self._find)
+        self.name = lru_cache(maxsize=8192)(self._name)
         self.node_count = len(self._name_starts) - 1
         self.edge_count = len(self._edges.neighbour) // 2
 
     def _encoded_name(self, node: int) -> bytes:
         return self._names[self._name_starts[node] : self._name_starts[node + 1]].tobytes()
 
-    def name(self, node: int) -> str:
+    def _name(self, node: int) -> str:
         return self._encoded_name(node).decode()
 
-    def find(self, name: str) -> int | None:
+    def _find(self, name: str) -> int | None:
         encoded = name.encode()
         node = bisect_left(range(self.node_count), encoded, key=self._encoded_name)
         return node if node < self.node_count and self._encoded_name(node) == encoded else None
@@ -90,7 +99,11 @@ class Graph:
 
 
 def write_graph(
-    assertions: Iterable[Assertion], folder: Path, *, min_count: int | None = None
+    assertions: Iterable[Assertion],
+    folder: Path,
+    *,
+    min_count: int | None = None,
+    steers: bool = False,
 ) -> None:
     """Index `assertions` into the empty `folder`, leaving out self-loops."""
     nodes: dict[str, int] = defaultdict(count().__next__)
@@ -123,5 +136,10 @@ def write_graph(
     }
     for name, values in arrays.items():
         np.save(folder / f"{name}.npy", values)
-    manifest = {"format": FORMAT, "relations": list(relations), "min_count": min_count}
+    manifest = {
+        "format": FORMAT,
+        "relations": list(relations),
+        "min_count": min_count,
+        "steers": steers,
+    }
     (folder / "graph.json").write_text(json.dumps(manifest, indent=1) + "\n", "utf-8")

@@ -1,11 +1,14 @@
-"""A concept, as users type it: `dog`, `catch_V`, `ice cream_N`."""
+"""A concept, as users type it: `dog`, `catch_V`, `catch (verb)`, `ice cream_N`."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
 from conceptweave.errors import RequestError
 
 TAGS = ("N", "V", "ADJ", "ADV")
+_TAG_NAMES = dict(zip((*TAGS, "NOUN", "VERB", "ADJECTIVE", "ADVERB"), TAGS * 2, strict=True))
+BRACKETED_TAG = rf"\(\s*(?:{'|'.join(_TAG_NAMES)})\.?\s*\)"  # as in "catch (verb)" and "cat (n.)"
 MAX_CHARACTERS = 60
 _UNWRITABLE = {"Cc": "a control character", "Cs": "a byte that is not valid UTF-8"}
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u00ad"))  # come along with pasted text
@@ -34,10 +37,11 @@ def parse_concept(typed: object) -> Concept:
         if fault := _UNWRITABLE.get(unicodedata.category(character)):
             raise RequestError(f"the concept {typed!r} holds {fault}")
     pos = ""
+    if bracketed := re.search(f"{BRACKETED_TAG}$", text, re.IGNORECASE):
+        text = f"{text[: bracketed.start()]}_{bracketed[0].strip('(). ')}"
     if "_" in text:
         text, _, tag = (part.strip() for part in text.rpartition("_"))
-        pos = tag.upper()
-        if pos not in TAGS or "_" in text:
+        if not (pos := _TAG_NAMES.get(tag.upper(), "")) or "_" in text:
             raise RequestError(
                 f"{typed!r} has an unknown tag: use _N, _V, _ADJ or _ADV, "
                 "and write a phrase with spaces"

@@ -9,6 +9,24 @@ from conceptweave.language.lexicon import shipped_lexicon
 
 _PREPOSITIONS = frozenset({"of", "in", "on", "at", "to", "for", "by", "with", "from", "de"})
 _PARTICLES = _PREPOSITIONS | {"up", "down", "out", "off", "over", "away", "back", "around"}
+# Those that may follow the object: "picks the toy up", but never "looks the baby after".
+_SEPARABLE = frozenset(
+    {
+        "up",
+        "down",
+        "out",
+        "off",
+        "on",
+        "in",
+        "over",
+        "away",
+        "back",
+        "around",
+        "apart",
+        "aside",
+        "together",
+    }
+)
 _PERSON = frozenset({"person", "people"})  # two lemmas in the lexicon, one word to a reader
 _VERB_PREFIX = re.compile(r"(un|re|out|over|under|mis|pre|co)(\w{3,})")
 _SHORT_SYLLABLE = re.compile(r"(qu|[^aeiou])*[aeiou][^aeiouwxy]")
@@ -113,6 +131,13 @@ def forms_of(concept: Concept) -> tuple[Form, ...]:
     elif text.islower():
         forms += [form for tag in TAGS for form in _inflect(text, tag, coin=False)]
     return tuple(dict.fromkeys(forms))
+
+
+def particle_of(concept: Concept) -> str:
+    """The second word of a phrasal verb that an object may split, or else nothing."""
+    verb, _, rest = concept.text.partition(" ")
+    is_verb = concept.pos == "V" or (not concept.pos and _usual_pos(verb) == "V")
+    return rest if is_verb and rest in _SEPARABLE else ""
 
 
 def lemma_of(concept: Concept) -> str:

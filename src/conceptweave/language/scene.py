@@ -6,7 +6,8 @@ from conceptweave.language.concepts import Concept
 
 
 class Scene(NamedTuple):
-    """Sentences as a file gives them, with the concepts that they use if it says."""
+    """Sentences as a file gives them, with their concepts and topic if it says."""
 
     concepts: tuple[Concept, ...]
     sentences: tuple[str, ...]
+    topic: str = ""

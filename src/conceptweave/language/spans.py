@@ -1,29 +1,44 @@
 """Finding where a finished sentence meets its concepts."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from conceptweave.language.concepts import Concept
-from conceptweave.language.forms import forms_of
+from conceptweave.language.forms import Form, forms_of, particle_of
 from conceptweave.language.tagger import Tagged
-from conceptweave.language.words import capitalise
+from conceptweave.language.words import Word, capitalise
+
+_OBJECT_WORDS = 4
+_IN_OBJECT = frozenset({"DET", "PRON", "NUM", "ADJ", "NOUN", "PROPN", "PART"})
 
 
 @dataclass(frozen=True, slots=True)
 class Use:
-    """A concept's form at characters `start` to `end`, whose head is word number `head`."""
+    """A concept's form at characters `start` to `end`, whose head is word number `head`.
+
+    The `particle` of a split phrasal verb stands apart.
+    """
 
     start: int
     end: int
     head: int
     has_right_pos: bool
+    particle: Word | None = None
+
+    @property
+    def parts(self) -> list[tuple[int, int]]:
+        return [(self.start, self.end), *([self.particle[1:]] if self.particle else [])]
+
+    @property
+    def characters(self) -> int:
+        """Those that it occupies, as bits."""
+        return sum((1 << end) - (1 << start) for start, end in self.parts)
 
 
-def find_uses(concept: Concept, sentence: Tagged) -> list[Use]:
-    """Every place where whole words spell a form of `concept`, in any part of speech."""
+def _whole_uses(forms: Iterable[Form], sentence: Tagged) -> list[Use]:
     ends = {word.end for word in sentence.words}
     uses: dict[tuple[int, int], Use] = {}
-    for form in forms_of(concept):
+    for form in forms:
         places = [(0, capitalise(form.text))]
         if form.text in sentence.text:
             places += [(word.start, form.text) for word in sentence.words]
@@ -36,15 +51,41 @@ def find_uses(concept: Concept, sentence: Tagged) -> list[Use]:
     return list(uses.values())
 
 
-def assign_uses(options: Sequence[Sequence[Use]]) -> list[Use | None]:
-    """Give as many concepts as possible one of their `options`, no two overlapping."""
+def _split_uses(forms: Sequence[Form], particle: str, sentence: Tagged) -> Iterator[Use]:
+    """The verb, a short object, and a particle that is not the preposition of another noun."""
+    verbs = (Form(form.text.removesuffix(f" {particle}"), "V", 0) for form in forms)
+    labels = sentence.labels
+    for verb in _whole_uses(verbs, sentence):
+        for i in range(verb.head + 2, min(verb.head + _OBJECT_WORDS + 2, len(labels) - 1)):
+            if labels[i - 1] not in _IN_OBJECT or not verb.has_right_pos:
+                break
+            is_particle = labels[i] in ("PARTICLE", "ADV") or labels[i + 1] not in _IN_OBJECT
+            if sentence.words[i].text == particle and is_particle:
+                yield replace(verb, particle=sentence.words[i])
+
+
+def find_uses(concept: Concept, sentence: Tagged, *, exact: bool = False) -> list[Use]:
+    """Every place where whole words spell a form of `concept`, in any part of speech."""
+    forms = forms_of(concept)[: 1 if exact else None]
+    uses = _whole_uses(forms, sentence)
+    if not exact and (particle := particle_of(concept)):
+        uses += _split_uses(forms, particle, sentence)
+    return uses
+
+
+def assign_uses(options: Sequence[Sequence[Use]], *, ordered: bool = False) -> list[Use | None]:
+    """Give as many concepts as possible one of their `options`, no two overlapping.
+
+    If `ordered`, each must also start after the one before it.
+    """
     # Partial assignments that occupy the same characters have the same futures: keep the fullest.
     best: dict[int, list[Use | None]] = {0: []}
     for uses in options:
         extended: dict[int, list[Use | None]] = {}
         for taken, chosen in best.items():
-            for use in (*uses, None):
-                characters = (1 << use.end) - (1 << use.start) if use else 0
+            last = max((use.start for use in chosen if use), default=-1) if ordered else -1
+            for use in (*(use for use in uses if use.start > last), None):
+                characters = use.characters if use else 0
                 rival = extended.get(taken | characters)
                 longer = [*chosen, use]
                 if not taken & characters and (not rival or longer.count(None) < rival.count(None)):

@@ -36,12 +36,16 @@ class Attention(nn.Module):
         """Keys and values, each [requests, heads, length, size]."""
         return [layout.spread(p(rows), *self.shape) for p in (self.k_proj, self.v_proj)]
 
-    def forward(self, rows: Tensor, layout: Layout, memory: list[Tensor], mask: Tensor) -> Tensor:
+    def weigh(self, rows: Tensor, layout: Layout, keys: Tensor, mask: Tensor) -> Tensor:
         """`mask` is added to the scores, [requests, heads, width, length]."""
-        keys, values = memory
         queries = layout.spread(self.q_proj(rows), *self.shape)
-        weights = (queries @ keys.transpose(2, 3) * self.scale + mask).softmax(-1)
+        return (queries @ keys.transpose(2, 3) * self.scale + mask).softmax(-1)
+
+    def mix(self, weights: Tensor, layout: Layout, values: Tensor) -> Tensor:
         return self.out_proj(layout.collect(weights @ values))
+
+    def forward(self, rows: Tensor, layout: Layout, memory: list[Tensor], mask: Tensor) -> Tensor:
+        return self.mix(self.weigh(rows, layout, memory[0], mask), layout, memory[1])
 
     def step(
         self, rows: Tensor, layout: Layout, past: list[Tensor], mask: Tensor

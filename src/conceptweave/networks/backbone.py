@@ -5,6 +5,7 @@ stages: `encode_paths`, `encode`, `embed_extras` and `step`. Training calls `for
 """
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -14,9 +15,18 @@ from conceptweave.networks.attention import Layout
 from conceptweave.networks.injection import Injection
 from conceptweave.networks.layers import Layer, Stack
 from conceptweave.runtime.checkpoints import NetworkConfig
-from conceptweave.runtime.source import FIRST_CONCEPT_ROLE
+from conceptweave.runtime.source import CONCEPT_ROLES
 
-OWN_MODULES = ("injection", "roles", "shortlist_bias")  # no checkpoint has these
+OWN_MODULES = ("injection", "roles", "agenda", "shortlist_bias")  # no checkpoint has these
+
+
+class Encoded(NamedTuple):
+    """The encoder's own keys and values, its output's packed rows, and its attention to paths."""
+
+    keys_and_values: list[Tensor]
+    hidden: Tensor
+    layout: Layout
+    attention: Tensor
 
 
 class Backbone(nn.Module, ABC):
@@ -38,8 +48,8 @@ class Backbone(nn.Module, ABC):
         """What is added to the source's embeddings."""
 
     @abstractmethod
-    def _memory(self, own: list[Tensor], hidden: Tensor, layout: Layout) -> list[Tensor]:
-        """What targets attend to, from the encoder's `own` keys and values or its output."""
+    def _memory(self, encoded: Encoded) -> list[Tensor]:
+        """What targets attend to."""
 
     @abstractmethod
     def _read_target(
@@ -67,7 +77,7 @@ class Backbone(nn.Module, ABC):
         """`pieces` [paths, length] -> one vector a path."""
         return [self.injection.encode_paths(self.shared(pieces.T), lengths)]
 
-    def encode(
+    def read_source(
         self,
         paths: Tensor,
         path_grid: Tensor,
@@ -78,17 +88,26 @@ class Backbone(nn.Module, ABC):
         grid: Tensor,
         cells: Tensor,
         mask: Tensor,
-    ) -> list[Tensor]:
-        """Keys and values for each layer that reads the target, [requests, heads, length, size]."""
+    ) -> Encoded:
         layout, own = Layout(grid, cells), []
         hidden = self.encoder.embed(self.shared(pieces) + self._role_vectors(roles), positions)
         for depth, layer in enumerate(self._layers):
             own += layer.self_attn.memory(hidden, layout)
             hidden = layer.feed_forward(layer.attend(hidden, layout, own[-2:], mask[:, None, None]))
             if depth == 0:
-                is_concept = roles >= FIRST_CONCEPT_ROLE
-                hidden = self.injection(hidden, layout, is_concept, paths, path_grid, path_mask)
-        return self._memory(own, hidden, layout)
+                is_concept = (roles >= CONCEPT_ROLES.start) & (roles < CONCEPT_ROLES.stop)
+                hidden, attention = self.injection(
+                    hidden, layout, is_concept, paths, path_grid, path_mask
+                )
+        return Encoded(own, hidden, layout, attention)
+
+    def encode(self, *inputs: Tensor) -> list[Tensor]:
+        """Keys and values for each layer that reads the target, [requests, heads, length, size].
+
+        Any agenda's items follow, and last the attention to paths.
+        """
+        encoded = self.read_source(*inputs)
+        return [*self._memory(encoded), encoded.attention]
 
     def embed_extras(self, extras: Tensor, mask: Tensor) -> list[Tensor]:
         """[requests, extras] each -> vectors [requests, width, extras] and masked biases."""
@@ -105,9 +124,15 @@ class Backbone(nn.Module, ABC):
         pieces: Tensor,
         layout: Layout,
         extras: Tensor,
+        unmet: Tensor,
+        encoded: Encoded | None = None,
     ) -> Tensor:
-        """Logits after each of the packed target `pieces`, [rows, shortlist + extras]."""
-        memory = self.encode(*self.encode_paths(*path_inputs), *source_inputs)
+        """Logits after each of the packed target `pieces`, [rows, shortlist + extras].
+
+        A student is given what its teacher `encoded`, since they have the same encoder.
+        """
+        encoded = encoded or self.read_source(*self.encode_paths(*path_inputs), *source_inputs)
+        memory = self._memory(encoded) + ([unmet] if self.config.has_agenda else [])
         hidden = self._read_target(pieces, layout, memory, source_inputs[-1])
         own_logits = self._add_bias(hidden @ self.shared(extras).T, extras)
         return torch.cat([self._shortlist_logits(hidden), own_logits], -1)
@@ -127,11 +152,11 @@ class Backbone(nn.Module, ABC):
         """Feed each hypothesis one piece.
 
         `pieces` [rows], `position` [1], `extras` and `extras_bias` from `embed_extras`,
-        `past_mask` [requests, beam, past]. `caches` are what `encode` returned, then each layer's
-        past keys and values, [requests, heads, past, size]. Returns log-probabilities
-        [rows, shortlist + extras], then each layer's new keys and values, [rows, width].
+        `past_mask` [requests, beam, past]. `caches` are the memory from `encode`, any agenda's
+        `unmet`, then each layer's past keys and values, [requests, heads, past, size]. Returns
+        log-probabilities [rows, shortlist + extras], then the new keys and values, [rows, width].
         """
-        memory, past = list(caches[: len(caches) // 2]), list(caches[len(caches) // 2 :])
+        memory, past = list(caches[: -self.config.caches]), list(caches[-self.config.caches :])
         hidden, present = self._read_piece(
             pieces, position, Layout(grid, cells), memory, source_mask, past, past_mask[:, None]
         )

@@ -19,12 +19,13 @@ def _example_inputs(network: Backbone) -> dict[str, list[Tensor]]:
     source = Source(pieces=(0, 0, 0), roles=(0, 0, 0), paths=((0, 0), (0,)))
     paths = [torch.as_tensor(array) for array in path_inputs(source.paths * 2)]
     encoded = [*network.encode_paths(*paths), *map(torch.as_tensor, source_inputs([source] * 2, 5))]
-    memory = network.encode(*encoded)
+    *memory, _ = network.encode(*encoded)
     grid, cells, _ = map(torch.as_tensor, layout([2, 1], 3))
     pieces, position, extras = (torch.zeros(shape, dtype=torch.long) for shape in (3, 1, (2, 7)))
     own = [extras, torch.zeros(2, 7)]
     masks = [encoded[-1], torch.zeros(2, 3, 5)]
-    caches = [tensor.clone() for tensor in memory * 2]
+    unmet = [torch.zeros(2, 3, 5)] if network.config.has_agenda else []
+    caches = [*memory, *unmet, *(tensor.clone() for tensor in memory[: network.config.caches])]
     step = [pieces, position, grid, cells, *network.embed_extras(*own), *masks, *caches]
     return {"encode_paths": paths, "encode": encoded, "embed_extras": own, "step": step}
 

@@ -39,13 +39,14 @@ class Injection(nn.Module):
         paths: Tensor,
         path_grid: Tensor,
         path_mask: Tensor,
-    ) -> Tensor:
+    ) -> tuple[Tensor, Tensor]:
         """Adds knowledge to the concepts' rows of `hidden`, in the requests that have paths.
 
         `hidden` [rows, width], `is_concept` [rows], `paths` [paths, 200], `path_grid` and
-        `path_mask` [requests, slots].
+        `path_mask` [requests, slots]. Also returns the attention, [requests, width, slots].
         """
-        memory = self.attention.memory(paths, Layout(path_grid, layout.cells))
-        knowledge: Tensor = self.attention(hidden, layout, memory, path_mask[:, None, None])
+        keys, values = self.attention.memory(paths, Layout(path_grid, layout.cells))
+        weights = self.attention.weigh(hidden, layout, keys, path_mask[:, None, None])
+        knowledge = self.attention.mix(weights, layout, values)
         has_paths = (path_mask[:, :1] == 0).expand_as(layout.grid).flatten()[layout.cells]
-        return hidden + knowledge * (is_concept & has_paths)[:, None]
+        return hidden + knowledge * (is_concept & has_paths)[:, None], weights[:, 0]

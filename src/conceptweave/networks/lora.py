@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from conceptweave.networks.backbone import OWN_MODULES, Backbone
+from conceptweave.runtime.checkpoints import Weights
 
 
 class LoraLinear(nn.Module):
@@ -23,12 +24,16 @@ class LoraLinear(nn.Module):
         return torch.addmm(frozen, functional.linear(rows, self.lora_down), self.lora_up.T)
 
 
-def add_lora(network: Backbone, *, rank: int, dtype: torch.dtype) -> None:
-    """Adapt each pretrained linear layer and freeze the embeddings. Layer norms stay trainable."""
+def add_lora(network: Backbone, adapter: Weights, *, rank: int, dtype: torch.dtype) -> None:
+    """Adapt each pretrained linear layer and freeze the embeddings. Layer norms stay trainable.
+
+    A layer that `adapter` already adapts has the rank that it has there.
+    """
     for name, module in list(network.named_modules()):
         if name.startswith(OWN_MODULES):
             continue
         if isinstance(module, nn.Linear):
-            network.set_submodule(name, LoraLinear(module, rank, dtype))
+            own_rank = len(adapter.get(f"{name}.lora_down", ())) or rank
+            network.set_submodule(name, LoraLinear(module, own_rank, dtype))
         elif isinstance(module, nn.Embedding):
             module.requires_grad_(False)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from conceptweave.networks.attention import Layout
-from conceptweave.networks.backbone import Backbone
+from conceptweave.networks.backbone import Backbone, Encoded
 from conceptweave.runtime.checkpoints import NetworkConfig
 from conceptweave.runtime.source import MASKED
 
@@ -42,8 +42,8 @@ class UniLm(Backbone):
     def _role_vectors(self, roles: Tensor) -> Tensor:
         return self.segments.weight[_SOURCE]
 
-    def _memory(self, own: list[Tensor], hidden: Tensor, layout: Layout) -> list[Tensor]:
-        return own
+    def _memory(self, encoded: Encoded) -> list[Tensor]:
+        return encoded.keys_and_values
 
     def _add_bias(self, logits: Tensor, pieces: Tensor) -> Tensor:
         return logits + self.piece_bias[pieces]

@@ -9,8 +9,10 @@ from pathlib import Path
 from conceptweave import progress, storage
 from conceptweave.errors import ConceptweaveError
 from conceptweave.evaluation.report import score
-from conceptweave.files.results import as_json, read_predictions
+from conceptweave.files.predictions import read_predictions
+from conceptweave.files.results import Answer
 from conceptweave.files.scenes import read_scenes
+from conceptweave.files.writers import json_line
 from conceptweave.generator import Generator
 from conceptweave.knowledge.method import Method
 from conceptweave.paper.recipe import BEST, Recipe, Row, Stage
@@ -93,7 +95,7 @@ class Experiment:
         for path, requests in zip(files, (self._recipe.examples, dev), strict=True):
             results = generator.generate_many(requests)
             lines = (
-                as_json(r, {})
+                json_line({}, Answer.of(r))
                 for r in progress.track(results, f"Decoding {path.name}", len(requests))
             )
             storage.write_whole(path, "".join(lines))

@@ -20,7 +20,7 @@ def graph_coverage(graph: Graph, scenes: Sequence[Scene]) -> dict[str, float]:
     """
     unfiltered = Method(selection="multi-hop", filters=False)
     uses = []
-    for concepts, _ in scenes:
+    for concepts, *_ in scenes:
         ends = {
             graph.find(p.nodes[i])
             for p in look_up(graph, concepts, Method()).paths

@@ -1,6 +1,5 @@
 """A model bundle: `bundle.json`, `adapter.safetensors` and one weightless ONNX graph a stage."""
 
-import hashlib
 import json
 import os
 from dataclasses import asdict, dataclass
@@ -8,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
@@ -15,12 +15,14 @@ from conceptweave.errors import ConceptweaveError
 from conceptweave.knowledge.method import Method
 from conceptweave.knowledge.selection import Prior
 from conceptweave.runtime.base_model import BaseModel
-from conceptweave.runtime.checkpoints import NetworkConfig, Weights
-from conceptweave.storage import ASSETS, read_manifest, sha256
+from conceptweave.runtime.checkpoints import NetworkConfig, Weights, keep_layers
+from conceptweave.runtime.source import END_ROLE, ROLES
+from conceptweave.storage import ASSETS, fingerprint, read_manifest
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, ADAPTER = "bundle.json", "adapter.safetensors"
 STAGES = ("encode_paths", "encode", "embed_extras", "step")
+SHIPPED = {"default": ASSETS / "model", "large": ASSETS / "large-model"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +38,7 @@ class Bundle:
 
     @classmethod
     def open(cls, model: str | os.PathLike[str]) -> "Bundle":
-        folder = ASSETS / "model" if model == "default" else Path(model).expanduser()
+        folder = SHIPPED[str(model)] if model in SHIPPED else Path(model).expanduser()
         manifest = read_manifest(folder / MANIFEST, kind="model bundle", version=FORMAT)
         try:
             return cls(
@@ -63,20 +65,32 @@ class Bundle:
     def fingerprint(self) -> str:
         """Differs between any two bundles that could write differently."""
         names = (MANIFEST, ADAPTER, *(f"{stage}.onnx" for stage in STAGES))
-        hashes = "".join(sha256(self.folder / name) for name in names)
-        return hashlib.sha256(hashes.encode()).hexdigest()[:24]
+        return fingerprint(self.folder / name for name in names)
 
     def adapter(self) -> Weights:
         try:
             tensors = load_file(self.folder / ADAPTER)
         except SafetensorError as error:
             raise ConceptweaveError(f"{self.folder / ADAPTER} is damaged: {error}") from error
+        if (roles := tensors.get("roles.weight")) is not None:
+            # Format 1 lacks the last few roles, which are all kinds of the closing one.
+            tensors["roles.weight"] = roles[
+                [i if i < len(roles) else END_ROLE for i in range(ROLES)]
+            ]
         return {name: tensor.astype(np.float32) for name, tensor in tensors.items()}
+
+    def biases_for(self, shortlist: list[int]) -> NDArray[np.float32]:
+        """The learned biases, for another shortlist."""
+        biases = dict(zip(self.shortlist, self.adapter()["shortlist_bias"], strict=True))
+        return np.array([biases.get(piece, 0) for piece in shortlist], np.float32)
+
+    def base_weights(self) -> Weights:
+        return keep_layers(self.base.weights(), self.network.kept_layers)
 
     def merged_weights(self) -> Weights:
         """The base's tensors, with each low-rank pair added and every other tensor put in place."""
         adapter = self.adapter()
-        weights = self.base.weights()
+        weights = self.base_weights()
         for name, tensor in adapter.items():
             layer, _, kind = name.rpartition(".")
             if kind == "lora_up":

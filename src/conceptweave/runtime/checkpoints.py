@@ -1,7 +1,7 @@
 """Reads the configs and tensor names of BART, BERT and UniLM checkpoints into our own terms."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
@@ -39,7 +39,8 @@ _RENAMINGS = (
 class NetworkConfig:
     """A network's sizes and special pieces, under the names of BART's Hugging Face config.
 
-    A UniLM has no decoder. Its `decoder_start_token_id` is `[MASK]`.
+    A UniLM has no decoder. Its `decoder_start_token_id` is `[MASK]`. A student's decoder is made
+    of the base's `kept_layers`.
     """
 
     architecture: Literal["bart", "unilm"] = "bart"
@@ -56,6 +57,13 @@ class NetworkConfig:
     bos_token_id: int
     eos_token_id: int
     decoder_start_token_id: int
+    has_agenda: bool = False
+    kept_layers: Sequence[int] = ()
+
+    @property
+    def caches(self) -> int:
+        """How many tensors of past keys and values decoding keeps."""
+        return 2 * (self.decoder_layers or self.encoder_layers)
 
 
 def read_config(config: Mapping[str, Any], tokenizer: Tokenizer) -> NetworkConfig:
@@ -99,3 +107,14 @@ def read_weights(tensors: Weights) -> Weights:
         # Source and target: UniLM's types 4 and 5 of six, or BERT's only two.
         weights["segments.weight"] = weights["segments.weight"][-2:]
     return weights
+
+
+def keep_layers(weights: Weights, kept: Sequence[int]) -> Weights:
+    """`weights` with only the `kept` decoder layers, numbered afresh; or all, if none is named."""
+    result = {}
+    for name, tensor in weights.items():
+        if not (kept and (layer := re.match(r"(decoder\.layers\.|agenda\.focus\.)(\d+)", name))):
+            result[name] = tensor
+        elif int(layer[2]) in kept:
+            result[f"{layer[1]}{kept.index(int(layer[2]))}{name[layer.end() :]}"] = tensor
+    return result

@@ -8,7 +8,16 @@ from numpy.typing import NDArray
 
 from conceptweave.runtime.bundle import Bundle
 from conceptweave.runtime.engine import Engine
-from conceptweave.runtime.source import MASKED, Source, layout, pad, path_inputs, source_inputs
+from conceptweave.runtime.source import (
+    MASKED,
+    Source,
+    concept_bits,
+    layout,
+    pad,
+    path_inputs,
+    source_inputs,
+    unmet_input,
+)
 
 _STEPS_PER_CHUNK = 3
 
@@ -31,9 +40,11 @@ class Decoding:
     def __init__(
         self, engine: Engine, bundle: Bundle, sources: Sequence[Source], beam: int
     ) -> None:
-        self.shortlist = bundle.shortlist
+        self.shortlist = tuple(bundle.shortlist)
         self.extras = [source.extras for source in sources]
+        self._paths = [len(source.paths) for source in sources]
         self._engine, self._beam = engine, beam
+        self._has_agenda = bundle.network.has_agenda
         self._first_piece = bundle.network.decoder_start_token_id
         width, extras_width = size_class(sources[0])
         # One request at a time: an LSTM's rounding depends on the size of its batch.
@@ -42,20 +53,35 @@ class Decoding:
             for source in [source for source in sources if source.paths] or sources[:1]
         ]
         inputs = source_inputs(sources, width)
-        self._memory = list(engine.run("encode", np.concatenate(paths), *inputs))
+        encoded = engine.run("encode", np.concatenate(paths), *inputs)
+        tensors = bundle.network.caches + self._has_agenda
+        self._memory, self._attention = list(encoded[:tensors]), encoded[tensors:]
         extras_mask = layout([len(extras) for extras in self.extras], extras_width)[2]
         embedded = engine.run("embed_extras", pad(self.extras, extras_width), extras_mask)
         self._fixed = [*embedded, inputs[-1]]
-        self._past: list[Any] = [tensor[:, :, :0] for tensor in self._memory]
+        self._bits = concept_bits(sources, width)
+        self._is_concept = self._bits != 0
+        self._past: list[Any] = [t[:, :, :0] for t in self._memory[: bundle.network.caches]]
         self._position = 0
         self._owners = np.arange(len(sources))  # each row's request, among those still held
         self._ancestors = np.zeros((len(sources), 0), np.float32)  # each row's mask
 
+    def attention(self, request: int) -> list[float]:
+        """Each path's share of the attention that concepts pay. Format 1 graphs do not give it."""
+        for weights in map(self._engine.to_numpy, self._attention):
+            return (
+                weights[request, self._is_concept[request]].mean(0)[: self._paths[request]].tolist()
+            )
+        return []
+
     def start(self) -> NDArray[np.float32]:
         """Log-probabilities of each request's first piece, [requests, shortlist + extras]."""
-        return self.step(range(len(self.extras)), [self._first_piece] * len(self.extras))
+        count = len(self.extras)
+        return self.step(range(count), [self._first_piece] * count, [0] * count)
 
-    def step(self, parents: Sequence[int], pieces: Sequence[int]) -> NDArray[np.float32]:
+    def step(
+        self, parents: Sequence[int], pieces: Sequence[int], met: Sequence[int]
+    ) -> NDArray[np.float32]:
         """Extend the last step's rows `parents` by `pieces`. Requests stay in their order."""
         self._owners, self._ancestors = self._owners[parents], self._ancestors[parents]
         if self._position % _STEPS_PER_CHUNK == 0:
@@ -70,6 +96,7 @@ class Decoding:
             *self._fixed,
             self._ancestors[grid],
             *self._memory,
+            *([unmet_input(self._bits, np.array(met)[grid])] if self._has_agenda else []),
             *self._past,
         )
         slots = self._position * self._beam + cells % self._beam
@@ -83,6 +110,7 @@ class Decoding:
         """Add slots for the next few steps, and let go of the requests that have ended."""
         live, self._owners = np.unique(self._owners, return_inverse=True)
         kept = live if len(live) < len(self._past[0]) else slice(None)
+        self._bits = self._bits[kept]
         self._fixed = [tensor[kept] for tensor in self._fixed]
         self._memory = [tensor[kept] for tensor in self._memory]
         _, heads, used, size = self._past[0].shape

@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 
 from conceptweave.errors import needs_extra
 from conceptweave.runtime.bundle import Bundle
-from conceptweave.runtime.onnx_engine import OnnxEngine, prepared
+from conceptweave.runtime.onnx_engine import OnnxEngine, prepared, usable_cores
 
 
 class Engine(Protocol):
@@ -30,10 +30,10 @@ class Engine(Protocol):
     def to_numpy(self, array: Any) -> NDArray[Any]: ...
 
 
-def open_engine(bundle: Bundle, device: str) -> Engine:
+def open_engine(bundle: Bundle, device: str, threads: int | None = None) -> Engine:
     """`cpu` is ONNX Runtime in int8. `cpu-fp32`, `cuda` and `mps` are PyTorch in float32."""
     if device == "cpu":
-        return OnnxEngine(prepared(bundle))
+        return OnnxEngine(prepared(bundle), threads=threads or usable_cores())
     with needs_extra("train", f"the device {device!r}"):
         from conceptweave.runtime.torch_engine import TorchEngine
     return TorchEngine(bundle, device)

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from conceptweave import storage
+from conceptweave.errors import ConceptweaveError
 from conceptweave.runtime.bundle import STAGES, Bundle
 
 _MAX_CORES = 4  # more workers would only wait for the interpreter lock
-_PREPARED_VERSION = 1  # raise it when `prepare` changes, and every bundle is prepared again
+_PREPARED_VERSION = 2  # raise it when `prepare` changes, and every bundle is prepared again
 
 
 def prepared(bundle: Bundle) -> Path:
@@ -30,16 +31,16 @@ def prepared(bundle: Bundle) -> Path:
     return storage.cached(f"models/{bundle.fingerprint()}-v{_PREPARED_VERSION}", fill)
 
 
-def _cores() -> int:
+def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     return min(cores, _MAX_CORES)
 
 
 class OnnxEngine:
-    """The cores are divided among the `workers` that may call it at once."""
+    """The `threads` are divided among the `workers` that may call it at once."""
 
-    def __init__(self, folder: Path, *, workers: int = 1) -> None:
-        self._folder, self.workers = folder, workers
+    def __init__(self, folder: Path, *, threads: int, workers: int = 1) -> None:
+        self._folder, self._threads, self.workers = folder, threads, workers
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -48,20 +49,28 @@ class OnnxEngine:
     @cached_property
     def for_batches(self) -> "OnnxEngine":
         """Whole batches side by side use the cores better than one batch split among them."""
-        return OnnxEngine(self._folder, workers=_cores())
+        if self._threads == self.workers:
+            return self
+        return OnnxEngine(self._folder, threads=self._threads, workers=self._threads)
 
     @cached_property
     def _sessions(self) -> dict[str, onnxruntime.InferenceSession]:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = max(1, _cores() // self.workers)
+        options.intra_op_num_threads = self._threads // self.workers
         # Each stage has its own threads, and idle ones must not spin while another stage runs.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.enable_mem_pattern = False  # shapes change at every step
-        paths = {stage: self._folder / f"{stage}.onnx" for stage in STAGES}
-        return {
-            stage: onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
-            for stage, path in paths.items()
-        }
+        try:
+            return {
+                stage: onnxruntime.InferenceSession(
+                    self._folder / f"{stage}.onnx", options, ["CPUExecutionProvider"]
+                )
+                for stage in STAGES
+            }
+        except Exception as error:  # ONNX Runtime's errors share no base class
+            raise ConceptweaveError(
+                f"cannot open {self._folder}; delete it and run again: {error}"
+            ) from error
 
     def run(self, stage: str, *inputs: Any) -> Sequence[Any]:
         named = {f"input_{i}": array for i, array in enumerate(inputs)}

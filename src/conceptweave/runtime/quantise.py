@@ -49,8 +49,8 @@ def quantise(nodes: list[NodeProto], weights: Weights) -> Iterator[NodeProto]:
         yield make_node(
             "MatMulIntegerToFloat",
             [f"{rows}.int8", f"{name}.int8", "int8.step", f"{name}.scales", "int8.zero_point"],
-            [f"{output}.unit"],
+            [f"{output}.unscaled"],
             domain="com.microsoft",
         )
-        yield make_node("Mul", [f"{output}.unit", f"{rows}.range"], [f"{output}.product"])
+        yield make_node("Mul", [f"{output}.unscaled", f"{rows}.range"], [f"{output}.product"])
         yield make_node("Add", [f"{output}.product", bias], [output])

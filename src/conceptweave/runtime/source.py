@@ -26,8 +26,16 @@ class Style(IntEnum):
 
 # After the styles: the closing piece, then for each of five tags a first and a later piece.
 END_ROLE = len(Style)
-FIRST_CONCEPT_ROLE = END_ROLE + 1
-ROLES = FIRST_CONCEPT_ROLE + 10
+CONCEPT_ROLES = range(END_ROLE + 1, END_ROLE + 11)
+TOPIC_ROLE = CONCEPT_ROLES.stop
+# The closing piece says whether the concepts' order and their forms are to be kept.
+CLOSING_ROLES = {
+    (False, False): END_ROLE,
+    (True, False): TOPIC_ROLE + 1,
+    (False, True): TOPIC_ROLE + 2,
+    (True, True): TOPIC_ROLE + 3,
+}
+ROLES = TOPIC_ROLE + 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +46,18 @@ class Source:
     roles: tuple[int, ...]
     paths: tuple[tuple[int, ...], ...]
     extras: tuple[int, ...] = ()
+
+
+def concept_bits(sources: Sequence[Source], width: int) -> Ids:
+    """For each piece of concept i, bit i; for any other, nothing. [requests, width]."""
+    roles = pad([source.roles for source in sources], width) - CONCEPT_ROLES.start
+    is_concept = (roles >= 0) & (roles < len(CONCEPT_ROLES))
+    return (is_concept << np.cumsum(is_concept & (roles % 2 == 0), axis=1)) >> 1
+
+
+def unmet_input(bits: Ids, met: Ids) -> NDArray[np.float32]:
+    """The agenda's input, from each hypothesis's `met` concepts as bits, [requests, beam]."""
+    return (bits[:, None] & ~met[:, :, None] != 0).astype(np.float32)
 
 
 def flatten(rows: Sequence[Sequence[int]]) -> Ids:

@@ -1,31 +1,42 @@
-"""Tracks which concepts a hypothesis has met, piece by piece.
+"""Tracks which goals a hypothesis has met, piece by piece.
 
-One word may serve several concepts ("leaves", the "ice" of "ice cream") but may count for only
-one. So a state holds every way of reading the pieces so far, and states are built on demand.
+One word may serve several goals ("leaves", the "ice" of "ice cream") but may count for only one.
+So a state holds every way of reading the pieces so far, and states are built on demand.
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import NamedTuple
 
 from conceptweave.language.words import capitalise, count_words
 from conceptweave.search.vocabulary import Vocabulary
 
 
+class Goal(NamedTuple):
+    """A concept, or one part of it. It counts only `after` those goals, given as bits."""
+
+    spellings: tuple[str, ...]
+    may_open: bool = True
+    after: int = 0
+
+
 @dataclass(eq=False, slots=True)
 class _Node:
-    """A place in the trie of one concept's forms. `words` more words are needed to end a form."""
+    """A place in the trie of the goal `bit`. `words` more words are needed to end a spelling."""
 
-    concept: int
+    bit: int
+    after: int
     words: int
-    is_form: bool = False
+    is_end: bool = False
     children: dict[int, "_Node"] = field(default_factory=dict)
 
 
-# The concepts met, as bits, and the place reached in a further one.
+# The goals met, as bits, and the place reached in a further one.
 _Reading = tuple[int, _Node | None]
 _Readings = frozenset[_Reading]
+_Starts = dict[int, list[_Node]]  # where each first piece leads
 
 
 def _opening(form: str) -> str:
@@ -33,46 +44,52 @@ def _opening(form: str) -> str:
     return capitalise(form) if form.split()[0].islower() else form
 
 
-class Constraints:
-    """`forms[i]` are the spellings that meet concept i. Those `not_first` cannot open a text."""
+def _starts(tries: Iterable[_Node]) -> _Starts:
+    starts = defaultdict(list)
+    for trie in tries:
+        for piece, child in trie.children.items():
+            starts[piece].append(child)
+    return starts
 
-    def __init__(
-        self,
-        forms: Sequence[Sequence[str]],
-        vocabulary: Vocabulary,
-        not_first: Collection[int] = (),
-    ) -> None:
+
+class Constraints:
+    """`pieces` are all that the goals may need, and `longest` is the most that they can take."""
+
+    def __init__(self, goals: Sequence[Goal], vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self.pieces: set[int] = set()
-        # In pieces, if every concept takes its longest form.
-        self.longest = sum(max(len(vocabulary.encode(text)) for text in each) for each in forms)
+        self.longest = sum(max(map(len, map(vocabulary.encode, g.spellings))) for g in goals)
         self._respellings: dict[str, str] = {}
-        self.tries = [self._trie(i, spellings) for i, spellings in enumerate(forms)]
+        self.tries = [self._trie(i, goal, goal.spellings) for i, goal in enumerate(goals)]
+        self._starts = _starts(self.tries)
         self._states: dict[_Readings, State] = {}
-        openings = [
-            _Node(i, 0) if i in not_first else self._trie(i, list(map(_opening, spellings)))
-            for i, spellings in enumerate(forms)
-        ]
-        self.initial = State(self, frozenset({(0, None)}), openings)
+        openings = (
+            self._trie(i, goal, list(map(_opening, goal.spellings)))
+            for i, goal in enumerate(goals)
+            if goal.may_open
+        )
+        self.initial = State(self, frozenset({(0, None)}), _starts(openings))
 
-    def _trie(self, concept: int, spellings: Sequence[str]) -> _Node:
+    def _trie(self, number: int, goal: Goal, spellings: Sequence[str]) -> _Node:
         vocabulary = self._vocabulary
-        root = _Node(concept, min(map(count_words, spellings)))
+        root = _Node(1 << number, goal.after, min(map(count_words, spellings)))
         for spelling in spellings:
             node, pieces = root, vocabulary.encode(spelling)
             for piece in pieces:
-                words = max(0, node.words - vocabulary.text(piece).startswith(" "))
-                node = node.children.setdefault(piece, _Node(concept, words))
-            node.is_form = True
+                if piece not in node.children:
+                    words = max(0, node.words - vocabulary.text(piece).startswith(" "))
+                    node.children[piece] = _Node(root.bit, root.after, words)
+                node = node.children[piece]
+            node.is_end = True
             self.pieces.update(pieces)
-            if (decoded := vocabulary.decode(pieces)) and decoded != spelling:
+            if (decoded := vocabulary.as_decoded(spelling)) and decoded != spelling:
                 self._respellings.setdefault(decoded, spelling)
         return root
 
     def state(self, readings: _Readings) -> "State":
-        if readings not in self._states:
-            self._states[readings] = State(self, readings, self.tries)
-        return self._states[readings]
+        if (state := self._states.get(readings)) is None:
+            state = self._states[readings] = State(self, readings, self._starts)
+        return state
 
     def write(self, pieces: Sequence[int]) -> str:
         """The text of `pieces`, with any form that the tokenizer alters spelled as it was given."""
@@ -86,59 +103,70 @@ class Constraints:
 class State:
     """What a hypothesis has done, and what each next piece would do.
 
-    Progress is the number of concepts met, counting one that has been begun. A form is met only
-    once the next piece shows that the word has ended: "pen" may yet become "penguin".
+    A goal is met only once the next piece shows that the word has ended: "pen" may yet become
+    "penguin". `met` takes it that the word has, and `progress` also counts a goal just begun.
     """
 
-    def __init__(self, constraints: Constraints, readings: _Readings, tries: list[_Node]) -> None:
-        self._constraints, self._readings = constraints, readings
-        self._next: dict[tuple[int | None, bool], State] = {}
+    def __init__(self, constraints: Constraints, readings: _Readings, starts: _Starts) -> None:
+        self._constraints, self._readings, self._starts = constraints, readings, starts
+        self._next: dict[tuple[int, bool], tuple[State, bool]] = {}
+        self._places: list[tuple[int, _Node]] = []
         # The readings that outlive any piece, and those that outlive a piece that ends the word.
-        self._between = {met for met, node in readings if node is None}
-        self._ended = self._between | {
-            met | 1 << node.concept for met, node in readings if node and node.is_form
-        }
-        self._begun: dict[int, list[_Reading]] = {}
-        places = [(met, node) for met, node in readings if node]
-        places += [
-            (met, t) for met in _fullest(self._ended) for t in tries if not met >> t.concept & 1
+        self._between, ended, self.progress = [], set(), 0
+        for met, node in readings:
+            if node is None:
+                self._between.append(met)
+                ended.add(met)
+            else:
+                if node.children:
+                    self._places.append((met, node))
+                if node.is_end:
+                    ended.add(met | node.bit)
+            self.progress = max(self.progress, met.bit_count() + (node is not None))
+        self._ended = _fullest(ended)
+        self.met = self._ended[0]
+        self.progress_if_ended = self.met.bit_count()
+        self.is_complete = self.progress_if_ended == len(constraints.tries)
+
+    def _begun(self, piece: int) -> list[_Reading]:
+        begun: list[_Reading] = [
+            (met, node.children[piece]) for met, node in self._places if piece in node.children
         ]
-        for met, node in places:
-            for piece, child in node.children.items():
-                self._begun.setdefault(piece, []).append((met, child))
+        for node in self._starts.get(piece, ()):
+            begun += [
+                (met, node) for met in self._ended if met & (node.bit | node.after) == node.after
+            ]
+        return begun
 
-        self.progress = max(met.bit_count() + (node is not None) for met, node in readings)
-        self.progress_if_ended = max(map(int.bit_count, self._ended))
-        self.is_complete = self.progress_if_ended == len(tries)
-        self.offers = {
-            piece: max(met.bit_count() for met, _ in begun) + 1
-            for piece, begun in self._begun.items()
-        }
+    def offers(self) -> list[int]:
+        """The pieces that would advance a goal."""
+        pieces = {*self._starts, *(piece for _, node in self._places for piece in node.children)}
+        return sorted(filter(self._begun, pieces))
 
-    @cached_property
     def words_needed(self) -> int:
         return min(
             sum(
-                (node if node and node.concept == i else trie).words
-                for i, trie in enumerate(self._constraints.tries)
-                if not met >> i & 1
+                (node if node and node.bit == trie.bit else trie).words
+                for trie in self._constraints.tries
+                if not met & trie.bit
             )
             for met, node in self._readings
         )
 
-    def progress_at_most(self, piece: int) -> int:
-        return max(self.offers.get(piece, 0), self.progress_if_ended)
-
-    def after(self, piece: int, *, joins_word: bool) -> "State":
-        key = piece if piece in self._begun else None, joins_word
-        if key not in self._next:
-            kept = ((met, None) for met in _fullest(self._between if joins_word else self._ended))
-            self._next[key] = self._constraints.state(
-                frozenset({*kept, *self._begun.get(piece, ())})
-            )
-        return self._next[key]
+    def after(self, piece: int, joins_word: bool) -> tuple["State", bool]:
+        """The next state, and whether `piece` advances a goal."""
+        key = piece if self._places or piece in self._starts else -1, joins_word
+        if (found := self._next.get(key)) is None:
+            begun = self._begun(piece)
+            kept = [(met, None) for met in (self._between if joins_word else self._ended)]
+            found = self._next[key] = self._constraints.state(frozenset(kept + begun)), bool(begun)
+        return found
 
 
 def _fullest(readings: set[int]) -> list[int]:
-    """Without those that meet only some of another's concepts."""
-    return [met for met in readings if not any(met != other == met | other for other in readings)]
+    """Fullest first, without those that meet only some of another's goals."""
+    kept: list[int] = []
+    for met in sorted(sorted(readings), key=int.bit_count, reverse=True):
+        if not (kept and any(met | other == other for other in kept)):
+            kept.append(met)
+    return kept

@@ -1,23 +1,52 @@
-"""The spellings that a search works towards for each concept."""
+"""What a search works towards for each concept."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from conceptweave.language.concepts import Concept
+from conceptweave.language.forms import particle_of
 from conceptweave.request import Request
+from conceptweave.search.constraints import Goal
 
 # Words that settle the part of speech of the word after them.
 _CUES = {"N": ("the", "a"), "V": ("to", "will"), "ADJ": ("is", "are", "very")}
 
 
-def spellings(request: Request, concept: Concept, misused: Collection[str] = ()) -> list[str]:
+def _spellings(request: Request, concept: Concept, misused: Collection[str]) -> tuple[str, ...]:
     """The concept's forms. `misused` ones took the wrong part of speech in an earlier search.
 
     The search cannot see parts of speech, so it would count those as met again. They now count
     only after a cue: "to book", "the swim".
     """
-    forms = list(dict.fromkeys(form.text for form in request.forms(concept)))
+    forms = tuple(dict.fromkeys(form.text for form in request.forms(concept)))
     if not misused:
         return forms
     cued = (f"{cue} {concept.text}" for cue in _CUES.get(concept.pos, ()))
-    allowed = [text for text in cued if not request.finds_avoided(text)]
-    return [form for form in forms if form.lower() not in misused] + allowed or forms
+    allowed = (text for text in cued if not request.finds_avoided(text))
+    return (*(form for form in forms if form.lower() not in misused), *allowed) or forms
+
+
+def make_goals(
+    request: Request,
+    misused: Mapping[Concept, Collection[str]],
+    *,
+    may_split: bool,
+) -> list[Goal]:
+    """Goal i completes concept i. A phrasal verb that may be split has a further one, its verb."""
+    concepts = request.concepts
+    goals: list[Goal] = []
+    verbs: list[Goal] = []
+    begun = 0  # the goal that begins the previous concept, if the order is to be kept
+    for i, concept in enumerate(concepts):
+        # A verb in first place is nearly always a fragment, a modifier or a dangling participle.
+        goal = Goal(
+            _spellings(request, concept, misused.get(concept, ())), concept.pos != "V", begun
+        )
+        bit = 1 << i
+        if may_split and not request.exact and (particle := particle_of(concept)):
+            bit = 1 << len(concepts) + len(verbs)
+            heads = tuple(text.removesuffix(f" {particle}") for text in goal.spellings)
+            verbs.append(goal._replace(spellings=heads))
+            goal = Goal((particle,), may_open=False, after=bit)
+        goals.append(goal)
+        begun = bit if request.ordered else 0
+    return goals + verbs

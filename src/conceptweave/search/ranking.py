@@ -1,6 +1,7 @@
 """Which of a request's ended hypotheses become its sentences."""
 
 import math
+from bisect import insort
 from collections import defaultdict
 from dataclasses import replace
 
@@ -8,65 +9,86 @@ from conceptweave.language.concepts import Concept
 from conceptweave.request import Request
 from conceptweave.search.verify import Candidate, verify
 
-_CERTAINTY_WEIGHT = 0.3
-_WEAK_VERB_PENALTY = 0.3
+_DOUBT = 0.5
+_SLACK = 0.15  # how far the leader's score is expected to fall, at most, when it is verified
 
 
 class Ranking:
-    """A request's candidates so far. `kept` are its best `n` that keep the guarantee."""
+    """`kept` are a request's sentences so far: the best of each search that keeps the guarantee.
+
+    A `careful` ranking verifies each hypothesis as it ends. Otherwise that waits for the search's
+    end, so that most are never tagged, at the risk of having dropped the rest for one that fails.
+    """
 
     def __init__(self, request: Request) -> None:
         self.request = request
         self.kept: list[Candidate] = []
         self.closest: Candidate | None = None
         self.misused: dict[Concept, set[str]] = defaultdict(set)
-
-    @property
-    def is_full(self) -> bool:
-        return len(self.kept) == self.request.n
+        self.careful = False
+        self._ended: list[tuple[float, str]] = []  # not yet verified, best last
+        self._best: Candidate | None = None
 
     @property
     def score_to_beat(self) -> float:
-        return self.kept[-1].score if self.is_full else -math.inf
+        if self._ended:
+            return self._ended[-1][0] - _SLACK
+        return self._best.score if self._best else -math.inf
 
     def add(self, text: str, score: float) -> None:
-        if score <= self.score_to_beat:
-            return  # verifying only lowers a score, so there is no need to tag it
-        candidate = verify(self.request, text, score)
-        if candidate.faults:
-            for concept, form in candidate.misused:
-                self.misused[concept].add(form)
-            rivals = [self.closest or candidate, candidate]
-            self.closest = max(rivals, key=lambda c: (c.coverage, -len(c.faults), c.score))
-            return
-        score += _CERTAINTY_WEIGHT * candidate.certainty - _WEAK_VERB_PENALTY * candidate.weak_verbs
-        candidate = replace(candidate, score=score)
-        by_gist = {c.gist: c for c in sorted([candidate, *self.kept], key=lambda c: c.score)}
-        self.kept = sorted(by_gist.values(), key=lambda c: -c.score)[: self.request.n]
+        insort(self._ended, (score, text))
+        if self.careful:
+            self._verify_ended()
+
+    def _verify_ended(self) -> None:
+        for score, text in reversed(self._ended):
+            if self._best and score <= self._best.score:
+                break  # verifying only lowers a score
+            candidate = verify(self.request, text, score)
+            if candidate.faults:
+                for concept, form in candidate.misused:
+                    self.misused[concept].add(form)
+                rivals = [self.closest or candidate, candidate]
+                self.closest = max(rivals, key=lambda c: (c.coverage, -len(c.faults), c.score))
+            elif all(map(candidate.differs_from, self.kept)):
+                self._best = max(self._best or candidate, candidate, key=lambda c: c.score)
+        self._ended.clear()
+
+    def settle(self) -> bool:
+        """End a search, and say whether it gave a sentence."""
+        self._verify_ended()
+        best, self._best = self._best, None
+        self.kept += [best] if best else []
+        return best is not None
+
+    def reopen(self) -> None:
+        """Doubt the last sentence. It is kept after all unless the next search does nearly as well."""
+        doubted = self.kept.pop()
+        self._best = replace(doubted, score=doubted.score - _DOUBT)
 
 
 class BestN(Ranking):
     """The paper's ranking: the `size` likeliest, whatever their faults, by coverage then score.
 
-    A `size` of one is plain beam search.
+    A `size` of one is plain beam search. One search gives all the sentences.
     """
 
     def __init__(self, request: Request, size: int) -> None:
         super().__init__(request)
-        self._size = size
-        self._likeliest: list[Candidate] = []
+        self._size, self._wanted = size, max(size, request.n)
 
     @property
     def score_to_beat(self) -> float:
-        is_full = len(self._likeliest) == max(self._size, self.request.n)
-        return self._likeliest[-1].score if is_full else -math.inf
+        return self._ended[-self._wanted][0] if len(self._ended) >= self._wanted else -math.inf
 
     def add(self, text: str, score: float) -> None:
-        if score <= self.score_to_beat:
-            return
-        ranked = sorted(
-            [*self._likeliest, verify(self.request, text, score)], key=lambda c: -c.score
-        )
-        self._likeliest = ranked[: max(self._size, self.request.n)]
+        insort(self._ended, (score, text))
+
+    def settle(self) -> bool:
+        likeliest = self._ended[::-1][: self._wanted]
+        ranked = [
+            replace(verify(self.request, text, score), score=score) for score, text in likeliest
+        ]
         by_coverage = sorted(ranked[: self._size], key=lambda c: -c.coverage)
         self.kept = (by_coverage + ranked[self._size :])[: self.request.n]
+        return False

@@ -4,34 +4,44 @@ import math
 from dataclasses import dataclass
 
 from conceptweave.language.concepts import Concept
+from conceptweave.language.forms import forms_of
 from conceptweave.language.lexicon import shipped_lexicon
 from conceptweave.language.spans import Use, assign_uses, find_uses
 from conceptweave.language.tagger import Tagged, shipped_tagger
-from conceptweave.language.words import STOPS, count_words
+from conceptweave.language.word_lists import is_common, offensive_words
+from conceptweave.language.words import STOPS, Word, count_words
 from conceptweave.request import Request
-from conceptweave.search.pieces import FUNCTION_WORDS
+from conceptweave.search.pieces import FUNCTION_WORDS, lemma_of_word
+
+_CERTAINTY_WEIGHT = 0.3
+_WEAK_VERB_PENALTY = 0.3
+_MOST_SHARED = 0.65
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Candidate:
     """An ended hypothesis. It keeps the guarantee if it has no `faults`.
 
+    `score` is the search's, less penalties for a doubtful tag or a verb that reads like none.
     `coverage` is the share of concepts present times the share in the right part of speech.
-    `certainty` is the log-probability that the tagger is right about the concepts.
-    `weak_verbs` counts verb concepts that a reader might not take for verbs.
     `misused` are the forms that it has only in the wrong part of speech.
-    Candidates with the same `gist` differ only in articles, number or tense.
+    `lemmas` are those of its words outside the concepts.
     """
 
     text: str
+    tagged: Tagged
     score: float
     uses: list[Use | None]
     coverage: float
-    certainty: float
-    weak_verbs: int
     faults: list[str]
     misused: list[tuple[Concept, str]]
-    gist: tuple[str, ...]
+    lemmas: frozenset[str]
+
+    def differs_from(self, other: "Candidate") -> bool:
+        """In more than function words, and with neither's words mostly among the other's."""
+        ours, theirs = self.lemmas, other.lemmas
+        is_apart = len(ours & theirs) <= _MOST_SHARED * min(len(ours), len(theirs))
+        return is_apart and not ours ^ theirs <= FUNCTION_WORDS
 
 
 def _is_complete(tagged: Tagged) -> bool:
@@ -52,48 +62,59 @@ def _is_weak_verb(tagged: Tagged, i: int) -> bool:
     return i == len(tagged.words) - 2 or (is_participle and tagged.tags[i + 1 : i + 2] == ["N"])
 
 
-def _other_faults(request: Request, tagged: Tagged, uses: list[Use | None]) -> list[str]:
-    text = tagged.text
+def _other_faults(request: Request, text: str, tagged: Tagged, others: list[Word]) -> list[str]:
+    """`others` are the words outside the concepts."""
+    asked = (form.text for concept in request.concepts for form in forms_of(concept))
+    offensive = offensive_words(text)
     broken = {
         "it is not a complete sentence": not _is_complete(tagged),
-        "it starts in lower case": text[:1].islower()
-        and not any(use and use.start == 0 for use in uses),
-        "it holds a broken character": text.count("\ufffd")
-        > sum(text.count("\ufffd", use.start, use.end) for use in uses if use),
+        "it starts in lower case": text[:1].islower() and others[:1] == tagged.words[:1],
+        "it holds a broken character": any("\ufffd" in word.text for word in others),
         "it holds an avoided word": request.finds_avoided(text),
+        "it holds an offensive word": offensive and offensive - offensive_words(" ".join(asked)),
+        "it holds an uncommon word": request.simple and not all(is_common(w.text) for w in others),
         f"it has over {request.max_words} words": count_words(text)
         > (request.max_words or math.inf),
     }
     return [fault for fault, is_broken in broken.items() if is_broken]
 
 
+def _fault(concept: Concept, *, is_present: bool, has_right_pos: bool) -> str:
+    if has_right_pos:
+        return f"{concept.text!r} is out of order"
+    if is_present:
+        return f"{concept.text!r} is not used as {concept.pos or 'itself'}"
+    return f"{concept.text!r} is missing"
+
+
 def verify(request: Request, text: str, score: float) -> Candidate:
     tagged, concepts = shipped_tagger().tag(text), request.concepts
-    found = [find_uses(concept, tagged) for concept in concepts]
-    uses = assign_uses([[use for use in options if use.has_right_pos] for options in found])
-    present = uses if all(uses) else assign_uses(found)
+    found = [find_uses(concept, tagged, exact=request.exact) for concept in concepts]
+    right = [[use for use in options if use.has_right_pos] for options in found]
+    uses = assign_uses(right, ordered=request.ordered)
+    present, unordered = (uses, uses) if all(uses) else (assign_uses(found), assign_uses(right))
     faults = [
-        f"{concept.text!r} is not used as {concept.pos or 'itself'}"
-        if anywhere
-        else f"{concept.text!r} is missing"
-        for concept, use, anywhere in zip(concepts, uses, present, strict=True)
-        if not use
+        _fault(concept, is_present=bool(present[i]), has_right_pos=bool(unordered[i]))
+        for i, concept in enumerate(concepts)
+        if not uses[i]
     ]
-    heads = [use.head for concept, use in zip(concepts, uses, strict=True) if use and concept.pos]
-    lemmas = (shipped_lexicon().lemma(word.text.lower()) for word in tagged.words[:-1])
+    taken = sum(use.characters for use in uses if use)
+    others = [word for word in tagged.words if not taken >> word.start & 1]
+    for head in (use.head for c, use in zip(concepts, uses, strict=True) if use and c.pos):
+        score += _CERTAINTY_WEIGHT * math.log(tagged.confidence[head])
+        score -= _WEAK_VERB_PENALTY * _is_weak_verb(tagged, head)
     return Candidate(
         text=text,
+        tagged=tagged,
         score=score,
-        certainty=sum(math.log(tagged.confidence[head]) for head in heads),
-        weak_verbs=sum(_is_weak_verb(tagged, head) for head in heads),
         uses=uses,
         coverage=sum(map(bool, present)) * sum(map(bool, uses)) / len(concepts) ** 2,
-        faults=faults + _other_faults(request, tagged, uses),
+        faults=faults + _other_faults(request, text, tagged, others),
         misused=[
             (concept, text[use.start : use.end].lower())
-            for concept, options in zip(concepts, found, strict=True)
-            if not any(use.has_right_pos for use in options)
+            for concept, options, good in zip(concepts, found, right, strict=True)
+            if not good
             for use in options
         ],
-        gist=tuple(lemma for lemma in lemmas if lemma not in FUNCTION_WORDS),
+        lemmas=frozenset(lemma_of_word(word.text) for word in others if word.text[0].isalnum()),
     )

@@ -6,6 +6,8 @@ from functools import cache, lru_cache
 
 from tokenizers import Tokenizer
 
+from conceptweave.search.pieces import describe
+
 
 class Vocabulary:
     """Works from decoded text alone, so it needs no knowledge of `Ġ`, `##` or `▁`."""
@@ -16,9 +18,12 @@ class Vocabulary:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         self.encode = lru_cache(maxsize=16384)(self._encode)
+        self.as_decoded = lru_cache(maxsize=16384)(lambda text: self.decode(self.encode(text)))
         self.text = cache(self._text)
+        self.about = cache(lambda piece: describe(self.text(piece)))
         self._parts_marks = self.encode("a-a") == self.encode("a - a")  # as WordPiece does
         self._anchor = self.encode("a")
+        self.stop = self.encode("a.")[-1]
 
     def _encode(self, text: str) -> tuple[int, ...]:
         """The pieces of `text` where it follows a space."""

@@ -4,6 +4,8 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,13 +13,24 @@ from torch import Tensor
 
 from conceptweave.inputs import choose, look_up, make_source
 from conceptweave.knowledge.store import Graph
+from conceptweave.language.words import joins_word
 from conceptweave.networks.attention import Layout
+from conceptweave.request import Request
 from conceptweave.runtime.bundle import Bundle
-from conceptweave.runtime.source import Source, flatten, layout, path_inputs, source_inputs
+from conceptweave.runtime.source import (
+    Source,
+    concept_bits,
+    flatten,
+    layout,
+    pad,
+    path_inputs,
+    source_inputs,
+    unmet_input,
+)
+from conceptweave.search.constraints import Constraints
+from conceptweave.search.goals import make_goals
 from conceptweave.search.vocabulary import Vocabulary
 from conceptweave.training.examples import Example
-
-_LABEL_SMOOTHING = 0.1
 
 
 def frequent_pieces(texts: Iterable[str], vocabulary: Vocabulary, size: int) -> list[int]:
@@ -32,9 +45,20 @@ def frequent_pieces(texts: Iterable[str], vocabulary: Vocabulary, size: int) -> 
     return sorted(pieces)
 
 
+class Batch(NamedTuple):
+    """The arguments of a network's `forward`."""
+
+    paths: list[Tensor]
+    sources: list[Tensor]
+    pieces: Tensor
+    layout: Layout
+    extras: Tensor
+    unmet: Tensor
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Objective:
-    """The loss of a batch, each example with paths from one of `graphs` or from none."""
+class Batcher:
+    """Gives each example paths from one of `graphs`, or from none."""
 
     bundle: Bundle
     vocabulary: Vocabulary
@@ -45,20 +69,30 @@ class Objective:
     def _source(self, example: Example, rng: random.Random) -> Source:
         has_graph = self.graphs and rng.random() >= self.graphless_share
         graph = rng.choice(self.graphs) if has_graph else None
-        concepts, bundle = example.concepts, self.bundle
+        concepts, bundle = example.request.concepts, self.bundle
         found = look_up(graph, concepts, bundle.method, held_out=example.lemmas)
         knowledge = choose(found, concepts, bundle.method, bundle.prior)
-        return make_source(concepts, knowledge, self.vocabulary, bundle, example.style)
+        return make_source(example.request, knowledge, self.vocabulary, bundle, example.style)
 
-    def loss(self, model: torch.nn.Module, examples: Sequence[Example], seed: int) -> Tensor:
-        """`model` is the network, as wrapped for mixed precision and for several processes."""
-        torch.manual_seed(seed)  # for dropout
+    def _met(self, request: Request, target: Sequence[int]) -> list[int]:
+        """What the search would hold to be met before each piece."""
+        goals = make_goals(request, {}, may_split=True)
+        state, met = Constraints(goals, self.vocabulary).initial, []
+        for piece in target:
+            met.append(state.met)
+            state, _ = state.after(piece, joins_word(self.vocabulary.text(piece)))
+        return met
+
+    def __call__(self, examples: Sequence[Example], seed: int) -> tuple[Batch, Tensor]:
+        """The batch, and the column of the logits that each of its pieces should be followed by."""
         rng, config = random.Random(seed), self.bundle.network
         sources = [self._source(example, rng) for example in examples]
         targets = [self.vocabulary.encode(example.text) for example in examples]
         fed = flatten([(config.decoder_start_token_id, *target[:-1]) for target in targets])
         wanted = flatten(targets)  # with no end piece: the search ends a sentence at its stop
         lengths = [len(target) for target in targets]
+        width = max(len(source.pieces) for source in sources)
+        met = [self._met(e.request, target) for e, target in zip(examples, targets, strict=True)]
 
         # As in generation, the softmax covers the shortlist and the rarer pieces at hand.
         shortlist = np.array(self.bundle.shortlist)
@@ -67,17 +101,14 @@ class Objective:
         columns = np.zeros(config.vocab_size, np.int64)
         columns[np.concatenate([shortlist, extras])] = np.arange(len(shortlist) + len(extras))
 
-        def tensors(*arrays: np.ndarray) -> list[Tensor]:
-            return [torch.as_tensor(a, device=self.device) for a in arrays]
-
-        pieces, grid, cells, extra_pieces, labels = tensors(
-            fed, *layout(lengths, max(lengths))[:2], extras, columns[wanted]
+        unmet = unmet_input(concept_bits(sources, width), pad(met, max(lengths)))
+        tensor = partial(torch.as_tensor, device=self.device)
+        batch = Batch(
+            list(map(tensor, path_inputs([path for source in sources for path in source.paths]))),
+            list(map(tensor, source_inputs(sources, width))),
+            tensor(fed),
+            Layout(*map(tensor, layout(lengths, max(lengths))[:2])),
+            tensor(extras),
+            tensor(unmet),
         )
-        logits = model(
-            tensors(*path_inputs([path for source in sources for path in source.paths])),
-            tensors(*source_inputs(sources, max(len(source.pieces) for source in sources))),
-            pieces,
-            Layout(grid, cells),
-            extra_pieces,
-        )
-        return torch.nn.functional.cross_entropy(logits, labels, label_smoothing=_LABEL_SMOOTHING)
+        return batch, tensor(columns[wanted])

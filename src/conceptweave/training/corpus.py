@@ -1,10 +1,12 @@
 """Training sentences: tidied, merged, and kept apart from evaluation data."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from conceptweave.language.concepts import Concept
+from conceptweave.language.forms import forms_of
 from conceptweave.language.scene import Scene
 from conceptweave.training.text import tidy
 
@@ -14,6 +16,7 @@ class TrainingSentence:
     text: str
     is_caption: bool
     is_background: bool
+    topic: str
     concept_sets: list[tuple[Concept, ...]] = field(default_factory=list)
 
 
@@ -21,8 +24,23 @@ def _words(sentence: str) -> tuple[str, ...]:
     return tuple(re.findall(r"\w+", sentence.lower()))
 
 
-def _concept_words(scene: Scene) -> frozenset[str]:
-    return frozenset(concept.text for concept in scene.concepts)
+class _Excluded:
+    """Evaluation data: its sentences, and any other that uses the whole of one of its sets."""
+
+    def __init__(self, scenes: Sequence[Scene]) -> None:
+        self._texts = {_words(text) for scene in scenes for text in scene.sentences} | {()}
+        self._sizes = [len(scene.concepts) for scene in scenes]
+        self._uses: dict[str, set[tuple[int, int]]] = defaultdict(set)
+        for i, scene in enumerate(scenes):
+            for j, concept in enumerate(scene.concepts):
+                for form in forms_of(concept):
+                    self._uses[form.text.lower()].add((i, j))
+
+    def __contains__(self, sentence: str) -> bool:
+        words = _words(sentence)
+        uses = {use for word in words for use in self._uses.get(word, ())}
+        counts = Counter(scene for scene, _ in uses)
+        return words in self._texts or any(n == self._sizes[i] for i, n in counts.items())
 
 
 def gather(
@@ -36,18 +54,14 @@ def gather(
 
     With `captions`, a sentence typed in lower case is taken for a stock-photo title.
     """
-    excluded = list(exclude)
-    excluded_sets = {_concept_words(scene) for scene in excluded if scene.concepts}
-    excluded_texts = {_words(text) for scene in excluded for text in scene.sentences} | {()}
+    excluded = _Excluded(list(exclude))
     found: dict[str, TrainingSentence] = {}
     for group, is_background in ((scenes, False), (background, True)):
         for scene in group:
-            if _concept_words(scene) in excluded_sets:
-                continue
             for typed in scene.sentences:
-                if _words(typed) not in excluded_texts:
+                if typed not in excluded:
                     is_caption = captions and typed.lstrip()[0].islower()
-                    new = TrainingSentence(tidy(typed), is_caption, is_background)
+                    new = TrainingSentence(tidy(typed), is_caption, is_background, scene.topic)
                     sentence = found.setdefault(new.text, new)
                     if scene.concepts:
                         sentence.concept_sets.append(scene.concepts)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from conceptweave import progress
 from conceptweave.language.concepts import MAX_CHARACTERS, Concept
-from conceptweave.language.forms import forms_of
+from conceptweave.language.forms import forms_of, particle_of
 from conceptweave.language.lexicon import shipped_lexicon
 from conceptweave.language.spans import assign_uses, find_uses
 from conceptweave.language.tagger import Tagged, shipped_tagger
+from conceptweave.request import Request
 from conceptweave.runtime.source import Style
 from conceptweave.training.corpus import TrainingSentence
 
@@ -18,6 +19,8 @@ _ENOUGH_EXAMPLES, _MOST_EPOCHS = 5000, 10  # one epoch of a few sentences would 
 _GIVEN_SHARE = 0.6  # of the examples whose sentence came with a concept set
 _UNTAGGED_SET_SHARE, _UNTAGGED_CONCEPT_SHARE = 0.2, 0.05
 _INFLECTED_SHARE = 0.08
+_ORDERED_SHARE, _EXACT_SHARE, _TOPIC_SHARE = 0.1, 0.07, 0.25
+_SPLIT_SHARE = 0.7  # of the verbs whose particle follows their object
 _PHRASE_SHARE = {
     ("NOUN", "NOUN"): 0.3,
     ("PROPN", "PROPN"): 0.9,
@@ -36,7 +39,7 @@ _AUXILIARIES = frozenset({"be", "have", "do"})
 class Example:
     """`lemmas` are those of all the sentence's content words."""
 
-    concepts: tuple[Concept, ...]
+    request: Request
     text: str
     style: Style
     lemmas: frozenset[str]
@@ -61,6 +64,17 @@ def _retag(concepts: Sequence[Concept], tagged: Tagged) -> list[Concept]:
     return [Concept(concept.text, tagged.tags[use.head]) for concept, use in uses if use]
 
 
+def _split_verb(tagged: Tagged, i: int) -> Concept | None:
+    for j in range(i + 1, min(i + 5, len(tagged.words))):
+        if tagged.tags[j] == "V" or tagged.labels[j] == "ADP":
+            return None
+        if tagged.labels[j] == "PARTICLE":
+            verb = shipped_lexicon().lemma(tagged.words[i].text.lower(), "V")
+            concept = Concept(f"{verb} {tagged.words[j].text}", "V")
+            return concept if j > i + 1 and particle_of(concept) else None
+    return None
+
+
 def _units(tagged: Tagged, rng: random.Random) -> Iterator[tuple[Concept, float]]:
     """The sentence's words and phrases as a user might type them, each with its appeal."""
     words = [word.text for word in tagged.words]
@@ -69,6 +83,10 @@ def _units(tagged: Tagged, rng: random.Random) -> Iterator[tuple[Concept, float]
     i = 0
     while i < len(words):
         label, pos = tagged.labels[i], tagged.tags[i]
+        if pos == "V" and (split := _split_verb(tagged, i)) and rng.random() < _SPLIT_SHARE:
+            yield split, _APPEAL["MAIN"]
+            i += 1
+            continue
         pair = ("V" if pos == "V" else label, *tagged.labels[i + 1 : i + 2])
         length = 2 if rng.random() < _PHRASE_SHARE.get(pair, 0) else 1  # type: ignore[arg-type]
         written, plain = words[i : i + length], words[i : i + length]
@@ -92,28 +110,62 @@ def _derive(tagged: Tagged, rng: random.Random) -> list[Concept]:
     return [concept for concept, _ in units[: min(size, max(content, 1))]]
 
 
+def _request(concepts: list[Concept], tagged: Tagged, topic: str, rng: random.Random) -> Request:
+    """A request that the sentence answers, now and then with a control."""
+    ordered, exact = rng.random() < _ORDERED_SHARE, rng.random() < _EXACT_SHARE
+    rng.shuffle(concepts)
+    if ordered or exact:
+        uses = assign_uses([find_uses(concept, tagged) for concept in concepts])
+        used = [(use, concept) for use, concept in zip(uses, concepts, strict=True) if use]
+        if ordered:
+            used.sort(key=lambda pair: pair[0].start)
+        concepts = [
+            Concept(tagged.text[use.start : use.end], c.pos)
+            if exact and use.start and not use.particle
+            else c
+            for use, c in used
+        ]
+    untagged = 1.0 if rng.random() < _UNTAGGED_SET_SHARE else _UNTAGGED_CONCEPT_SHARE
+    return Request(
+        concepts=tuple(Concept(c.text) if rng.random() < untagged else c for c in concepts),
+        ordered=ordered,
+        exact=exact,
+        topic=topic if rng.random() < _TOPIC_SHARE else "",
+    )
+
+
 def make_examples(
-    sentence: TrainingSentence, rng: random.Random, *, epochs: int, emphasis: int
+    sentence: TrainingSentence,
+    rng: random.Random,
+    *,
+    epochs: int,
+    emphasis: int,
+    full_only: bool = False,
 ) -> Iterator[tuple[int, Example]]:
-    """Each epoch's examples of `sentence`: `emphasis` of them if it has the style we ask for."""
+    """Each epoch's examples of `sentence`: `emphasis` of them if it is full and came with a set."""
+    if full_only and sentence.is_caption:
+        return
     tagged = shipped_tagger().tag(sentence.text)
     style = _style(sentence, tagged)
     content = zip(tagged.words, tagged.tags, strict=True)
     lemmas = frozenset(shipped_lexicon().lemma(w.text.lower(), pos) for w, pos in content if pos)
+    repeats = emphasis if sentence.concept_sets else 1
     for epoch in range(epochs):
-        for _ in range(emphasis if style is Style.SENTENCE else 1):
+        for _ in range(repeats if style is Style.SENTENCE else not full_only):
             is_given = sentence.concept_sets and rng.random() < _GIVEN_SHARE
             given = _retag(rng.choice(sentence.concept_sets), tagged) if is_given else []
-            chosen = given or _derive(tagged, rng)
-            rng.shuffle(chosen)
-            untagged = 1.0 if rng.random() < _UNTAGGED_SET_SHARE else _UNTAGGED_CONCEPT_SHARE
-            concepts = tuple(Concept(c.text) if rng.random() < untagged else c for c in chosen)
-            if concepts:
-                yield epoch, Example(concepts, sentence.text, style, lemmas)
+            request = _request(given or _derive(tagged, rng), tagged, sentence.topic, rng)
+            if request.concepts:
+                yield epoch, Example(request, sentence.text, style, lemmas)
 
 
 def varied_examples(
-    sentences: Sequence[TrainingSentence], *, epochs: int | None, emphasis: int, seed: int
+    sentences: Sequence[TrainingSentence],
+    *,
+    epochs: int | None,
+    emphasis: int,
+    seed: int,
+    full_only: bool = False,
 ) -> list[Example]:
     """Every example of a run, in order, with concept sets like those that users type."""
     epochs = epochs or min(_MOST_EPOCHS, _ENOUGH_EXAMPLES // max(1, len(sentences)) + 1)
@@ -121,7 +173,9 @@ def varied_examples(
     examples = [
         pair
         for sentence in progress.track(sentences, "Tagging the sentences", len(sentences))
-        for pair in make_examples(sentence, rng, epochs=epochs, emphasis=emphasis)
+        for pair in make_examples(
+            sentence, rng, epochs=epochs, emphasis=emphasis, full_only=full_only
+        )
     ]
     return [example for _, example in sorted(examples, key=lambda pair: (pair[0], rng.random()))]
 
@@ -131,7 +185,12 @@ def benchmark_examples(
 ) -> list[Example]:
     """The same, with only the concept sets that came with the sentences, as the paper trains."""
     examples = [
-        Example(tuple(sorted(concepts, key=str)), sentence.text, Style.SENTENCE, frozenset())
+        Example(
+            Request(concepts=tuple(sorted(concepts, key=str))),
+            sentence.text,
+            Style.SENTENCE,
+            frozenset(),
+        )
         for sentence in sentences
         for concepts in sentence.concept_sets
     ]

@@ -8,7 +8,7 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
-from conceptweave import progress
+from conceptweave import progress, storage
 from conceptweave.errors import ConceptweaveError
 
 _CHECKPOINT_SECONDS = 120
@@ -72,7 +72,6 @@ def optimise(
             losses.clear()
         if time.monotonic() - saved >= _CHECKPOINT_SECONDS or step + 1 == steps:
             state = {"network": trained_tensors(network), "optimiser": optimiser.state_dict()}
-            draft = checkpoint.with_suffix(".draft")
-            torch.save(state | {"done": step + 1, "run_id": run_id}, draft)
-            draft.replace(checkpoint)
+            with storage.drafted(checkpoint) as draft, draft.open("wb") as file:
+                torch.save(state | {"done": step + 1, "run_id": run_id}, file)
             saved = time.monotonic()

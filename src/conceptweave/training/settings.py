@@ -12,6 +12,7 @@ class Settings:
 
     model: str = "default"
     base: str | None = None
+    student_layers: int | None = None  # make a student of `model`, with so many decoder layers
     method: Method | None = None  # by default, that of `model`
     graphs: Sequence[str] = ("embedded",)
     graphless_share: float = 0.2  # of examples, so that the model also works with no graph
@@ -20,4 +21,5 @@ class Settings:
     dropout: float = 0.0
     batch_size: int = 48
     learning_rate: float = 3e-4
+    blend: float = 0.0  # the share of the starting weights in the result
     seed: int = 0

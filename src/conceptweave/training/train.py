@@ -2,10 +2,11 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-import numpy as np
 import torch
 from accelerate import Accelerator
 
@@ -25,11 +26,13 @@ from conceptweave.runtime.bundle import Bundle
 from conceptweave.runtime.checkpoints import Weights
 from conceptweave.runtime.torch_engine import find_device
 from conceptweave.search.vocabulary import Vocabulary
-from conceptweave.training.batches import Objective, frequent_pieces
+from conceptweave.training.batches import Batcher, frequent_pieces
 from conceptweave.training.examples import Example
 from conceptweave.training.loop import optimise, trained_tensors
+from conceptweave.training.losses import sentence_loss, student_loss
 from conceptweave.training.precision import has_fast_bfloat16
 from conceptweave.training.settings import Settings
+from conceptweave.training.student import LEARNERS, SHORTLIST_SIZE, load_teacher, shrink
 
 MAX_SENTENCE_WORDS = 80
 _PRIOR_SAMPLE = 2000
@@ -46,16 +49,22 @@ def _starting_point(
         prior = start.prior
     else:
         sample = examples[:_PRIOR_SAMPLE]
-        found = (look_up(g, e.concepts, method, held_out=e.lemmas) for g in graphs for e in sample)
+        found = (
+            look_up(g, e.request.concepts, method, held_out=e.lemmas)
+            for g in graphs
+            for e in sample
+        )
         prior = fit_prior([knowledge.paths for knowledge in found])
     texts = (example.text for example in examples)
-    pieces = frequent_pieces(texts, Vocabulary(base.tokenizer()), settings.shortlist_size)
-    shortlist = list(dict.fromkeys([*(start.shortlist if start else ()), *pieces]))
-    adapter = start.adapter() if start else {}
-    if start:
-        added = len(shortlist) - len(start.shortlist)
-        adapter["shortlist_bias"] = np.pad(adapter["shortlist_bias"], (0, added))
+    size = SHORTLIST_SIZE if settings.student_layers else settings.shortlist_size
+    pieces = frequent_pieces(texts, Vocabulary(base.tokenizer()), size)
+    inherited = start.shortlist if start and not settings.student_layers else []
+    shortlist = list(dict.fromkeys([*inherited, *pieces]))
+    adapter = start.adapter() | {"shortlist_bias": start.biases_for(shortlist)} if start else {}
     config = start.network if start else base.config()
+    config = replace(config, has_agenda=config.architecture == "bart")
+    if settings.student_layers:
+        config, adapter = shrink(config, adapter, settings.student_layers)
     return Bundle(
         folder=output, base=base, network=config, method=method, prior=prior, shortlist=shortlist
     ), adapter
@@ -65,14 +74,16 @@ def _trainable(
     bundle: Bundle, adapter: Weights, settings: Settings, dtype: torch.dtype
 ) -> Backbone:
     torch.manual_seed(settings.seed)
-    network = load_network(bundle, bundle.base.weights())
-    ranks = (len(tensor) for name, tensor in adapter.items() if name.endswith("lora_down"))
-    if rank := next(ranks, 0) if adapter else settings.rank:
-        add_lora(network, rank=rank, dtype=dtype)
+    network = load_network(bundle, bundle.base_weights())
+    if any(name.endswith("lora_up") for name in adapter) if adapter else settings.rank:
+        add_lora(network, adapter, rank=settings.rank, dtype=dtype)
     network.load_state_dict({k: torch.from_numpy(v) for k, v in adapter.items()}, strict=False)
     for module in network.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = settings.dropout
+    if settings.student_layers:
+        for name, parameter in network.named_parameters():
+            parameter.requires_grad &= name.startswith(LEARNERS)
     return network
 
 
@@ -97,10 +108,14 @@ def train(
     )
     graphs = [graph for graph in map(open_graph, settings.graphs) if graph]
     bundle, adapter = _starting_point(examples, graphs, output, settings)
-    network = _trainable(
-        bundle, adapter, settings, torch.bfloat16 if in_bfloat16 else torch.float32
-    )
-    objective = Objective(
+    dtype = torch.bfloat16 if in_bfloat16 else torch.float32
+    network = _trainable(bundle, adapter, settings, dtype)
+    start = {name: tensor.clone() for name, tensor in trained_tensors(network).items()}
+    loss = sentence_loss
+    if settings.student_layers:
+        teacher = load_teacher(Bundle.open(settings.model), bundle.shortlist, dtype)
+        loss = partial(student_loss, teacher.to(accelerator.device))
+    batcher = Batcher(
         bundle=bundle,
         vocabulary=Vocabulary(bundle.base.tokenizer()),
         graphs=graphs,
@@ -108,19 +123,30 @@ def train(
         device=accelerator.device,
     )
     size = settings.batch_size
+
+    def loss_of(model: torch.nn.Module, number: int) -> torch.Tensor:
+        torch.manual_seed(number)  # for dropout
+        return loss(model, *batcher(examples[number * size : (number + 1) * size], seed=number))
+
     checkpoint = output.resolve().with_name(f"{output.resolve().name}.checkpoint")
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
-    run = (settings, accelerator.num_processes, [(e.concepts, e.text) for e in examples])
-    optimise(
-        network,
-        lambda model, i: objective.loss(model, examples[i * size : (i + 1) * size], seed=i),
-        batches=-(-len(examples) // size),
-        learning_rate=settings.learning_rate,
-        accelerator=accelerator,
-        checkpoint=checkpoint,
-        run_id=hashlib.sha256(repr(run).encode()).hexdigest(),
-    )
-    if accelerator.is_main_process:
-        with storage.locked(output), storage.staged(output) as draft:
-            write_bundle(replace(bundle, folder=draft), trained_tensors(network))
-        checkpoint.unlink()
+    run = (settings, accelerator.num_processes, [(e.request, e.text) for e in examples])
+    with storage.locked(output, wait=False) if accelerator.is_main_process else nullcontext():
+        optimise(
+            network,
+            loss_of,
+            batches=-(-len(examples) // size),
+            learning_rate=settings.learning_rate,
+            accelerator=accelerator,
+            checkpoint=checkpoint,
+            run_id=hashlib.sha256(repr(run).encode()).hexdigest(),
+        )
+        if accelerator.is_main_process:
+            with storage.staged(output) as draft:
+                blended = {
+                    name: tensor.cpu().lerp(start[name], settings.blend)
+                    for name, tensor in trained_tensors(network).items()
+                }
+                untouched = {name: torch.from_numpy(array) for name, array in adapter.items()}
+                write_bundle(replace(bundle, folder=draft), untouched | blended)
+            checkpoint.unlink()

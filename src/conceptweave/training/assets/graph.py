@@ -15,6 +15,7 @@ _PLACES = {
     ),
     **dict.fromkeys(("near", "beside", "under", "behind", "along", "over"), "LocatedNear"),
 }
+Counts = Counter[tuple[tuple[str, str], str, tuple[str, str]]]
 _Link = tuple[Token, str, Token]
 
 
@@ -70,15 +71,18 @@ def _node(token: Token) -> tuple[str, str] | None:
     return shipped_lexicon().lemma(token.text.lower(), pos), pos
 
 
-def build_graph(parses: Sequence[Parse], folder: Path) -> None:
-    """An edge's weight is the number of sentences that show it."""
-    counts: Counter[tuple[tuple[str, str], str, tuple[str, str]]] = Counter()
+def count_edges(parses: Sequence[Parse]) -> Counts:
+    """How many sentences show each edge, for those that are shown more than once."""
+    counts: Counts = Counter()
     for parsed in parses:
         links = ((_node(start), name, _node(end)) for start, name, end in _links(parsed.tokens))
         counts.update({(start, name, end) for start, name, end in links if start and end})
+    return Counter({edge: count for edge, count in counts.items() if count >= MIN_COUNT})
+
+
+def build_graph(counts: Counts, folder: Path) -> None:
     assertions = (
         Assertion(start, relation, end, count, start_pos, end_pos)
         for ((start, start_pos), relation, (end, end_pos)), count in sorted(counts.items())
-        if count >= MIN_COUNT
     )
     write_graph(assertions, folder, min_count=MIN_COUNT)

@@ -9,6 +9,7 @@ from conceptweave.training.text import tidy
 
 FILES = {"N": "noun", "V": "verb", "ADJ": "adj", "ADV": "adv"}
 _PLAIN_EXAMPLE = re.compile(r'"([A-Za-z][A-Za-z ,\'-]+[.!?]?)"(?=;|\s*$)')
+_PERSON_FILES = ("14", "18")  # the lexicographer files noun.group and noun.person
 _FUNCTION_VERBS = frozenset(
     {"is", "are", "was", "were", "has", "have", "had", "will", "he", "she", "they", "we", "i"}
 )
@@ -21,6 +22,14 @@ def _lines(path: Path) -> Iterator[str]:
 
 def lemmas(folder: Path, pos: str) -> set[str]:
     return {line.split()[0].replace("_", " ") for line in _lines(folder / f"index.{FILES[pos]}")}
+
+
+def people(folder: Path) -> set[str]:
+    """The nouns whose commonest sense is a person or a group."""
+    synsets = (line.split(maxsplit=2) for line in _lines(folder / "data.noun"))
+    wanted = {offset for offset, kind, _ in synsets if kind in _PERSON_FILES}
+    entries = map(str.split, _lines(folder / "index.noun"))
+    return {e[0] for e in entries if e[-int(e[2])] in wanted} | {"person", "someone", "somebody"}
 
 
 def exceptions(folder: Path, pos: str) -> dict[str, set[str]]:

@@ -1,0 +1,1 @@
+"""The generator inside other systems."""

@@ -1,0 +1,115 @@
+"""The routes."""
+
+import asyncio
+import json
+import queue
+import tempfile
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from conceptweave.errors import ConceptweaveError
+from conceptweave.files.requests import Entry, read_requests
+from conceptweave.files.rows import TABLES, Layout
+from conceptweave.request import make_request
+from conceptweave.result import Result
+from conceptweave.server.dispatch import Dispatcher
+from conceptweave.server.guard import Guard
+from conceptweave.server.schema import Query, Refusal, Reply
+from conceptweave.server.worksheet import worksheet
+
+MAX_WORKSHEET_ROWS = 200
+_PAGE = Path(__file__).parent / "page"
+_POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'"
+_REFUSALS: dict[int | str, dict[str, Any]] = {s: {"model": Refusal} for s in (413, 422, 503)}
+
+
+def _json(body: object, status: int = 200) -> Response:
+    return Response(json.dumps(body), status, media_type="application/json")
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    if isinstance(error, queue.Full):
+        response = _json({"error": "the server is busy; try again in a moment"}, 503)
+        response.headers["Retry-After"] = "1"
+        return response
+    if isinstance(error, HTTPException):
+        return _json({"error": error.detail}, error.status_code)
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return _json({"error": f"{'.'.join(map(str, first['loc']))}: {first['msg']}"}, 422)
+    return _json({"error": str(error)}, 422)
+
+
+def _word_list(content: bytes, name: str, layout: Layout) -> list[Entry]:
+    suffix = Path(name).suffix.lower()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(
+            folder, "list" + (suffix if suffix in (*TABLES, ".json", ".xls", ".ods") else "")
+        )
+        path.write_bytes(content)
+        try:
+            entries = list(islice(read_requests(path, layout), MAX_WORKSHEET_ROWS + 1))
+        except ConceptweaveError as error:
+            raise ConceptweaveError(str(error).replace(str(path), name)) from error
+    if len(entries) > MAX_WORKSHEET_ROWS:
+        raise ConceptweaveError(f"{name} has over {MAX_WORKSHEET_ROWS} rows, a worksheet's limit")
+    return entries
+
+
+def make_app(dispatcher: Dispatcher, *, local: bool = True) -> FastAPI:
+    app = FastAPIOffline(title="conceptweave", version=version("conceptweave"), redoc_url=None)
+    app.add_middleware(Guard, local=local)
+    app.mount("/page", StaticFiles(directory=_PAGE))
+    for kind in (
+        queue.Full,
+        HTTPException,
+        RequestValidationError,
+        ConceptweaveError,
+        ClientDisconnect,
+    ):
+        app.add_exception_handler(kind, _refuse)
+
+    @app.get("/", include_in_schema=False)
+    def page() -> Response:
+        return FileResponse(_PAGE / "index.html", headers={"Content-Security-Policy": _POLICY})
+
+    @app.get("/health")
+    async def health() -> dict[str, str | int]:
+        """The model is ready. `waiting` counts the calls in the queue."""
+        return {"status": "ok", "waiting": dispatcher.waiting}
+
+    @app.post("/api/generate", response_model=Reply, responses=_REFUSALS)
+    async def generate(query: Query) -> Response:
+        """Sentences that use every concept. If the search finds none, `error` says why."""
+        make_request(**(fields := query.model_dump()))
+        (result,) = await asyncio.wrap_future(dispatcher.submit([fields]))
+        return _json(result.to_dict() | {"triples": [path.triples() for path in result.paths]})
+
+    @app.post("/api/worksheet", response_class=HTMLResponse, responses=_REFUSALS)
+    async def make_worksheet(
+        request: Request,
+        name: str = "the list",
+        column: str = "",
+        sheet: str = "",
+        header: bool = True,
+        simple: bool = False,
+    ) -> str:
+        """A printable cloze worksheet and its key. The body is a word list, in `name`'s format."""
+        layout = Layout((column,) if column else (), sheet or None, header)
+        entries = await asyncio.to_thread(_word_list, await request.body(), name, layout)
+        settings = {"cloze": True, "n": 1} | ({"simple": True} if simple else {})
+        call = dispatcher.submit([{**(entry.request or {}), **settings} for entry in entries])
+        results = zip(entries, await asyncio.wrap_future(call), strict=True)
+        return worksheet([(e.line, Result(error=e.error) if e.error else r) for e, r in results])
+
+    return app
