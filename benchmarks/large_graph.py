@@ -6,17 +6,14 @@ The dump is written to FOLDER once. Node degrees follow a power law, with common
 """
 
 import gzip
-import os
 import shutil
-import subprocess
-import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 import numpy as np
 import typer
+from timing import COMMAND, run, seconds
 
 from conceptweave import Generator
 from conceptweave.inputs import look_up
@@ -72,21 +69,8 @@ def _write_dump(path: Path, common: list[str]) -> None:
     path.with_suffix(".draft").rename(path)
 
 
-def _run(*command: str | Path) -> tuple[float, float]:
-    """Seconds, and peak memory in GB."""
-    start = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    if status:
-        raise SystemExit(f"{command[0]} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / (
-        1e9 if sys.platform == "darwin" else 1e9 / 1024
-    )
-
-
 def _milliseconds(action: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    action(*arguments)
-    return 1000 * (time.perf_counter() - start)
+    return 1000 * seconds(action, *arguments)
 
 
 def main(folder: Path) -> None:
@@ -98,10 +82,8 @@ def main(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         _write_dump(dump, common)
     shutil.rmtree(index, ignore_errors=True)
-    plain, _ = _run("gzip", "-dc", dump)
-    build, peak = _run(
-        sys.executable, "-m", "conceptweave", "graph", "build", dump, "--output", index
-    )
+    plain, _ = run("gzip", "-dc", dump)
+    build, peak = run(*COMMAND, "graph", "build", dump, "--output", index)
     print(
         f"gzip -dc {plain:.1f} s; graph build {build:.1f} s ({build / plain:.2f}x), {peak:.2f} GB"
     )

@@ -1,6 +1,7 @@
-"""The shipped weights, merged, on CTranslate2 in int8: beam 4, no knowledge, no constraints."""
+"""A bundle's weights, merged, on CTranslate2 in int8: beam 4, no knowledge, no constraints."""
 
 import os
+import subprocess
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -10,10 +11,26 @@ import torch
 import transformers
 
 from conceptweave.language.concepts import TAGS, parse_concept
-from conceptweave.runtime.bundle import Bundle
-from conceptweave.runtime.source import FIRST_CONCEPT_ROLE, Style
+from conceptweave.runtime.bundle import ADAPTER, MANIFEST, Bundle
+from conceptweave.runtime.source import CONCEPT_ROLES, Style
 
 CORES = os.cpu_count() or 1
+_SHIPPED = "src/conceptweave/assets/model"
+
+
+def _git(*arguments: str) -> bytes:
+    return subprocess.check_output(["git", *arguments], cwd=Path(__file__).parents[1])
+
+
+def first_adapter(folder: Path) -> Bundle:
+    """The first one shipped, from git's history: a six-layer bart-base tuned on CommonGen."""
+    commit = _git("log", "--format=%H", "--", f"{_SHIPPED}/{ADAPTER}").split()[-1].decode()
+    folder.mkdir()
+    for name in (MANIFEST, ADAPTER):
+        (folder / name).write_bytes(_git("show", f"{commit}:{_SHIPPED}/{name}"))
+    if (bundle := Bundle.open(folder)).network.decoder_layers != 6:
+        raise SystemExit("the peer's weights are in git's history; use a full clone")
+    return bundle
 
 
 def convert(bundle: Bundle, folder: Path) -> None:
@@ -21,7 +38,7 @@ def convert(bundle: Bundle, folder: Path) -> None:
     weights = {name: torch.from_numpy(array) for name, array in bundle.merged_weights().items()}
     roles, positions = weights["roles.weight"], weights["encoder.embed_positions.weight"]
     positions[2] += roles[Style.SENTENCE]
-    positions[3:] += roles[FIRST_CONCEPT_ROLE + 2 * len(TAGS)]
+    positions[3:] += roles[CONCEPT_ROLES[2 * len(TAGS)]]
     config = transformers.BartConfig.from_dict(asdict(bundle.network) | {"normalize_before": False})
     model = transformers.BartForConditionalGeneration(config)
     model.model.load_state_dict(weights, strict=False)
@@ -33,7 +50,8 @@ def convert(bundle: Bundle, folder: Path) -> None:
 
 class Peer:
     def __init__(self, bundle: Bundle, folder: Path, *, workers: int, batch: int) -> None:
-        self.name = f"CTranslate2 int8, {workers} x {CORES // workers} threads, batch {batch}"
+        layout = f"{workers} x {CORES // workers} threads, batch {batch}"
+        self.name = f"CTranslate2, {bundle.network.decoder_layers} decoder layers, {layout}"
         self._batch, self._tokenizer = batch, bundle.base.tokenizer()
         self._translator = ctranslate2.Translator(
             str(folder / "int8"),

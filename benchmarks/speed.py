@@ -1,44 +1,36 @@
 """Times conceptweave, words in and verified text out, beside CTranslate2, in turn in one run.
 
-usage: python benchmarks/speed.py REQUESTS.jsonl
+usage: python benchmarks/speed.py REQUESTS.jsonl...
 """
 
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import fmean, median
 
 import typer
+from timing import COMMAND, concept_sets, run, seconds
 
 from conceptweave import Generator
-from conceptweave.files.requests import read_requests
-from conceptweave.request import concepts_of
 from conceptweave.runtime.bundle import Bundle
 
 Requests = Sequence[Sequence[str]]
 System = Callable[[Requests], list[str]]
-_SINGLES = 40
+_SINGLES = 30
+_BEST_REQUESTS = 128  # `best` is slow, so it is timed on a sample
 
 
-def _seconds(system: System, requests: Requests) -> float:
-    start = time.perf_counter()
-    system(requests)
-    return time.perf_counter() - start
-
-
-def _time_command(title: str, arguments: list[str], cache: Path) -> None:
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "conceptweave", "generate", *arguments],
-        env=os.environ | {"CONCEPTWEAVE_CACHE": str(cache)},
-        stdout=subprocess.DEVNULL,
-    )
-    peak = os.wait4(process.pid, 0)[2].ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(f"{title}: {time.perf_counter() - start:.2f} s, peak memory {peak / 1e9:.2f} GB")
+def _commands(path: Path, rounds: int) -> None:
+    one, many = ("generate", *concept_sets(path)[0]), ("generate", "--input", path)
+    with tempfile.TemporaryDirectory() as cache:
+        first = run(*COMMAND, *one, CONCEPTWEAVE_CACHE=cache)
+    print(f"The first run, with the base already downloaded: {first}")
+    print(f"The command on {path.name}: {run(*COMMAND, *many)}")
+    importing = (sys.executable, "-c", "from transformers import BartForConditionalGeneration")
+    pairs = [(run(*COMMAND, *one), run(*importing)) for _ in range(rounds)]
+    ours, theirs = (sorted(each)[rounds // 2] for each in zip(*pairs, strict=True))
+    print(f"The command for one sentence: {ours}; importing BART from transformers: {theirs}")
 
 
 def _ours(generator: Generator) -> System:
@@ -48,40 +40,61 @@ def _ours(generator: Generator) -> System:
     ]
 
 
-def main(path: Path, rounds: int = 3) -> None:
-    requests = [concepts_of(row.fields) for row in read_requests(path)]
+def _systems(requests: Requests) -> dict[str, tuple[System, list[System]]]:
+    """Each system at its best for batches, and its settings to try on single requests."""
+    import peer
+
+    systems: dict[str, tuple[System, list[System]]] = {}
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        _time_command("The command, first run, base already downloaded", requests[0], folder)
-        _time_command("The command, one request", requests[0], folder)
-        _time_command(f"The command, {len(requests)} requests", ["--input", str(path)], folder)
-        import peer  # only now: a child's peak memory counts its parent's
+        full, small = peer.first_adapter(Path(name, "first")), Bundle.open("default")
+        peer.convert(full, Path(name, "full"))
+        peer.convert(small, Path(name, "small"))
+        layouts = [(1, 32), *((peer.CORES, batch) for batch in (16, 32, 64))]
+        peers = [peer.Peer(full, Path(name, "full"), workers=w, batch=b) for w, b in layouts]
+        times = [seconds(each, requests[:256]) for each in peers]
+        fastest = times.index(min(times))
+        workers, batch = layouts[fastest]
+        shrunken = peer.Peer(small, Path(name, "small"), workers=workers, batch=batch)
+        alone = peer.Peer(small, Path(name, "small"), workers=1, batch=batch)
+    systems[peers[fastest].name] = peers[fastest], [peers[0], peers[1]]
+    systems[shrunken.name] = shrunken, [shrunken, alone]
+    for effort in ("fast", "balanced", "best"):
+        system = _ours(Generator(effort=effort))
+        for warming in (requests[:1], requests[:16]):
+            system(warming)
+        systems[effort] = system, [system]
+    return systems
 
-        bundle = Bundle.open("default")
-        peer.convert(bundle, folder)
-        layouts = [(workers, batch) for workers in (1, peer.CORES) for batch in (16, 32, 64)]
-        peers = [peer.Peer(bundle, folder, workers=w, batch=b) for w, b in layouts]
-    best = min(peers, key=lambda each: _seconds(each, requests[:256]))
-    systems: dict[str, System] = {best.name: best}
-    systems |= {e: _ours(Generator(effort=e)) for e in ("fast", "balanced", "best")}
-    alone = systems | {best.name: peers[0]}  # one request is quickest with all threads on it
 
-    words = {
-        name: fmean(len(text.split()) for text in run(requests)) for name, run in systems.items()
-    }
-    times = [
-        {name: _seconds(run, requests) for name, run in systems.items()} for _ in range(rounds)
-    ]
-    rates = {name: len(requests) / median(each[name] for each in times) for name in systems}
+def _compare(
+    systems: dict[str, tuple[System, list[System]]], requests: Requests, rounds: int
+) -> None:
+    rates: dict[str, list[float]] = {name: [] for name in systems}
+    texts: dict[str, list[str]] = {}
+    for _ in range(rounds):
+        for name, (system, _) in systems.items():
+            sample = requests[:: -(-len(requests) // _BEST_REQUESTS) if name == "best" else 1]
+            rates[name].append(
+                len(sample) / seconds(lambda n, s, r: texts.update({n: s(r)}), name, system, sample)
+            )
     print(
-        "\n| system | requests a second | ratio | one request, ms | mean words |\n"
-        + "|---" * 5
-        + "|"
+        "| system | requests a second | ratio | one request, ms | mean words |\n" + "|---" * 5 + "|"
     )
-    for name, rate in rates.items():
-        latency = 1000 * median(_seconds(alone[name], [each]) for each in requests[-_SINGLES:])
-        ratio = rate / rates[best.name]
-        print(f"| {name} | {rate:.1f} | {ratio:.2f} | {latency:.0f} | {words[name]:.1f} |")
+    peer_rates = next(iter(rates.values()))
+    singles = requests[:: -(-len(requests) // _SINGLES)]
+    for name, (_, settings) in systems.items():
+        latency = 1000 * min(median(seconds(each, [one]) for one in singles) for each in settings)
+        ratio = median(ours / theirs for ours, theirs in zip(rates[name], peer_rates, strict=True))
+        words = fmean(len(text.split()) for text in texts[name])
+        print(f"| {name} | {median(rates[name]):.0f} | {ratio:.2f} | {latency:.0f} | {words:.1f} |")
+
+
+def main(paths: list[Path], rounds: int = 3) -> None:
+    _commands(paths[0], rounds)
+    systems = _systems(concept_sets(paths[0]))
+    for path in paths:
+        print(f"\n{path.name}\n")
+        _compare(systems, concept_sets(path), rounds)
 
 
 if __name__ == "__main__":
