@@ -102,7 +102,9 @@ class HubModel:
         self._shortlist = tuple(range(size))
 
     def identity(self) -> str:
-        return repr((self._model.name_or_path, self._model.config._commit_hash, self._prompt))
+        model = self._model
+        weights = sum(float(tensor.sum()) for tensor in model.state_dict().values())
+        return repr((model.name_or_path, weights, str(model.device), self._prompt))
 
     def knowledge(self, graph: Graph | None, concepts: Sequence[Concept]) -> Knowledge:
         return Knowledge([], [])

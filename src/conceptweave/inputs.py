@@ -79,7 +79,7 @@ def steer(graph: Graph | None, request: Request) -> Path | None:
     if not (graph and graph.steers):
         return None
     hops = suggestions(*_view(graph, request.concepts, Method()))
-    fitting = (hop for hop in hops if len(hop.nodes[1]) <= MAX_CHARACTERS)
+    fitting = (hop for hop in hops if len(hop.nodes[1].encode()) <= MAX_CHARACTERS)
     return next((hop for hop in fitting if not request.finds_avoided(hop.nodes[1])), None)
 
 

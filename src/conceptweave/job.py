@@ -8,6 +8,7 @@ from conceptweave.inputs import better_agents, steer
 from conceptweave.knowledge.paths import Path
 from conceptweave.knowledge.store import Graph
 from conceptweave.language.concepts import Concept
+from conceptweave.language.spans import find_uses
 from conceptweave.language.word_lists import is_person
 from conceptweave.model import Model
 from conceptweave.request import Request
@@ -70,7 +71,6 @@ class Job:
         if self._hint and self._attempt == _HINTED:
             hinted = Concept(self._hint.nodes[1], "N" * is_person(self._hint.nodes[1]))
             concepts = (hinted, *concepts) if hinted.pos else (*concepts, hinted)
-        ranking.careful = is_retry or bool(ranking.kept)
         request = replace(self._request, concepts=concepts)
         constraints = Constraints(
             make_goals(request, ranking.misused, may_split=not is_retry), vocabulary
@@ -79,6 +79,7 @@ class Job:
         if not self._is_guaranteed:
             constraints = Constraints([], vocabulary)
         settings = self._attempts[max(0, self._attempt)]
+        ranking.careful = settings.careful or bool(ranking.kept)
         return Search(settings, source, Beam(ranking, constraints, vocabulary, settings))
 
     def end_search(self, attention: Sequence[float]) -> None:
@@ -87,7 +88,11 @@ class Job:
             self._attempt += 1
             return
         *earlier, last = self._ranking.kept
-        if self._attempt == _HINTED and self._hint and self._hint.nodes[1] in last.text:
+        if (
+            self._attempt == _HINTED
+            and self._hint
+            and find_uses(Concept(self._hint.nodes[1]), last.tagged)
+        ):
             self._hints_used.append(self._hint.oriented())
         agents = (
             better_agents(self._graph, self._request, last.tagged) if self._attempt >= 0 else ()

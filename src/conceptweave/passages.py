@@ -46,7 +46,7 @@ def _groups(
         pull = affinity @ (group[:, None] == group)  # of concept i, towards concept j's group
         gain = pull - pull.diagonal()[:, None] - affinity
         gain = (gain + gain.T) * (group[:, None] != group)
-        if gain.max() < 1e-6:
+        if not gain.max() > 1e-6:
             return [
                 [concepts[i] for i in np.flatnonzero(group == g).tolist()]
                 for g in range(len(sizes))
@@ -105,11 +105,13 @@ def join_results(request: Request, results: Sequence[Result]) -> Result:
     alternatives = zip(*(result.sentences for result in results), strict=False)
     error = next((result.error for result in results if result.error), None)
     attempts = (r.sentences[0].text if r.sentences else r.closest or "" for r in results)
+    shares = [share for r in results for share in r.attention or [0.0] * len(r.paths)]
+    total = sum(shares)
     return Result(
         concepts=concepts,
         sentences=tuple(_joined(parts, concepts) for parts in alternatives),
         paths=tuple(path for result in results for path in result.paths),
-        attention=tuple(share for result in results for share in result.attention),
+        attention=tuple(round(share / total, 3) for share in shares) if total else (),
         error=error,
         closest=error and " ".join(attempts),
     )

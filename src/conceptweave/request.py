@@ -11,10 +11,11 @@ from typing import Any, TypedDict
 
 from conceptweave.errors import RequestError
 from conceptweave.language.concepts import Concept, parse_concept
-from conceptweave.language.forms import Form, family_of, forms_of
+from conceptweave.language.forms import Form, family_of, forms_of, particle_of
 from conceptweave.language.words import count_words
 
 MAX_CONCEPTS = 20
+MAX_BYTES = 400  # of all the concepts; a rare script takes a piece for each byte
 MAX_SENTENCES = 10
 MAX_AVOIDED = 1000
 _MAX_SEED = 2**63 - 1
@@ -46,6 +47,7 @@ class Request:
     concepts: tuple[Concept, ...]
     n: int = 1
     avoided: re.Pattern[str] | None = None
+    avoided_phrasals: tuple[Concept, ...] = ()  # which the pattern cannot find when split
     max_words: int | None = None
     seed: int | None = None
     topic: str = ""
@@ -72,11 +74,21 @@ def _parse_all(typed: Any, name: str, limit: int) -> tuple[Concept, ...]:
     return tuple(map(parse_concept, words))
 
 
+def _avoid_list(options: Mapping[str, Any]) -> tuple[Concept, ...]:
+    return (
+        () if options.get("avoid") is None else _parse_all(options["avoid"], "avoid", MAX_AVOIDED)
+    )
+
+
 @lru_cache(maxsize=64)
 def _avoid_pattern(avoid: tuple[Concept, ...]) -> re.Pattern[str] | None:
     forms = sorted({re.escape(form) for concept in avoid for form in family_of(concept)})
-    forms = [re.sub("['’]", "['’]", form) for form in forms]
-    return re.compile(rf"(?<!\w)(?:{'|'.join(forms)})(?!\w)", re.IGNORECASE) if forms else None
+    forms = [re.sub(r"\\[ -]", "[ -]", re.sub("['’]", "['’]", form)) for form in forms]
+    return (
+        re.compile(rf"(?<!\w)(?:{'|'.join(forms)})(?:n['’]t|not)?(?!\w)", re.IGNORECASE)
+        if forms
+        else None
+    )
 
 
 def _whole(options: Mapping[str, Any], name: str, low: int, high: float) -> int | None:
@@ -112,10 +124,12 @@ def check_options(options: Mapping[str, Any]) -> Request:
     """A request with these options and no concepts yet."""
     if unknown := sorted(options.keys() - OPTIONS):
         raise RequestError(f"there is no option {unknown[0]!r}; there are {', '.join(OPTIONS)}")
+    avoid = _avoid_list(options)
     return Request(
         concepts=(),
         n=_whole(options, "n", 1, MAX_SENTENCES) or 1,
-        avoided=_avoid_pattern(_parse_all(options.get("avoid", ()), "avoid", MAX_AVOIDED)),
+        avoided=_avoid_pattern(avoid),
+        avoided_phrasals=tuple(filter(particle_of, avoid)),
         max_words=_whole(options, "max_words", _SHORTEST_SENTENCE, math.inf),
         seed=_whole(options, "seed", 0, _MAX_SEED),
         topic=_topic(options.get("topic")),
@@ -130,6 +144,8 @@ def make_request(concepts: Any, **options: Any) -> Request:
     max_words = request.max_words
     if not parsed:
         raise RequestError("there are no concepts")
+    if sum(len(concept.text.encode()) for concept in parsed) > MAX_BYTES:
+        raise RequestError(f"the concepts together are over the limit of {MAX_BYTES} bytes")
     if max_words and max_words < (needed := sum(count_words(c.text) for c in parsed)):
         raise RequestError(f"max_words is {max_words}, but the concepts alone are {needed} words")
     if clash := next((c for c in parsed if request.finds_avoided(c.text)), None):
@@ -148,8 +164,5 @@ def request_from_row(row: Any, defaults: Mapping[str, Any]) -> Request:
         raise RequestError("the row has neither `concepts` nor `concept_set`")
     own = {name: row[name] for name in OPTIONS if row.get(name) is not None}
     if "avoid" in own:
-        lists = (
-            _parse_all(each.get("avoid", ()), "avoid", MAX_AVOIDED) for each in (defaults, own)
-        )
-        own["avoid"] = [str(word) for words in lists for word in words]
+        own["avoid"] = [str(word) for each in (defaults, own) for word in _avoid_list(each)]
     return make_request(concepts, **{**defaults, **own})

@@ -56,6 +56,7 @@ def test_the_input_is_not_lost_if_it_is_also_the_output(run, tmp_path, options):
         (["dog", "--avoid", "dogs"], "both required and avoided"),
         (["a", "b", "c", "--max-words", "2"], "max_words is 2"),
         (["a"] * 21, "limit of 20"),
+        (["猫" * 50] * 3, "limit of 400 bytes"),
         (["dog", "-n", "0"], "from 1 to 10"),
         (["dog", "--graph", "nowhere"], "no graph 'nowhere'"),
         (["dog", "--model", "./nowhere"], "not a model bundle"),

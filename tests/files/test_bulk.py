@@ -54,6 +54,13 @@ def test_a_changed_job_is_not_resumed(job, tmp_path):
     assert job("out.csv", "--overwrite").returncode == 0
 
 
+@pytest.mark.usefixtures("interrupted")
+def test_a_file_saved_meanwhile_under_the_outputs_name_is_kept(job, tmp_path):
+    (tmp_path / "out.csv").write_text("precious")
+    assert "already exists" in job("out.csv", "--resume").stderr
+    assert (tmp_path / "out.csv").read_text() == "precious"
+
+
 def test_an_output_is_replaced_only_if_asked(job, tmp_path):
     (tmp_path / "out.csv").write_text("precious")
     assert [job("out.csv", *options).returncode for options in ([], ["--resume"])] == [2, 2]

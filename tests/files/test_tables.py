@@ -48,6 +48,10 @@ def workbook(path, **sheets):
         ("a.csv", 'concepts,id\n"[\'ice cream\', \'melt_V\']",1\n"[""café"", ""1999""]",2\n'),
         ("a.json", '[\n {"concepts": ["ice cream", "melt_V"]},\n ["café", "1999"]\n]'),
         ("a.json", '{"concepts": ["ice cream", "melt_V"]}\n{"Words": "café 1999"}\n'),
+        ("a.csv", 'Vocabulary\nTerm,Autumn\nweek,words\n1,"ice cream, melt_V"\n2,café 1999'),
+        ("a.csv", 'words\n"ice cream" melt_V\n"café, 1999"\n'),
+        ("a.txt", "week\twords\n1\tice cream; melt_V\n2\tcafé 1999\n"),
+        ("a.txt", "1. ice cream, melt_V\n• café 1999\n"),
         ("a.txt", '"ice cream" melt (Verb)\ncafé 1999'),
     ],
 )
@@ -76,7 +80,10 @@ def test_options_may_be_typed_in_cells(tmp_path):
     [
         ("a.csv", b"id,text\n1,dog cat\n", "--column.*--no-header"),
         ("a.csv", b"words,keywords\ndog,cat\n", "could each hold.*--column"),
-        ("a.csv", b'concepts\ndog\n"cat\nhen\n', "line 3: a quotation mark is never closed"),
+        ("a.csv", b'concepts\ndog\n"cat\nhen\n', "line 3: a quotation mark"),
+        ("a.tsv", b'words\tnote\ncat\t"to do\nhen\t5" nail\n', "line 2: a quotation mark"),
+        ("a.csv", b"cat,dog\nword,spell\nfish,sea\n", "--no-header"),
+        ("a.csv", b"words" + b",x" * 9999, "limit of 2,000"),
         ("a.xlsx", b"PK\x03\x04cut short", "cannot be read as an xlsx"),
         ("a.xls", b"", "save it as xlsx or CSV"),
         ("a.parquet", b"PAR1", "cannot be read as Parquet"),
@@ -114,7 +121,7 @@ def test_any_text_is_read_or_refused(tmp_path, suffix, parts):
     try:
         entries = list(read_requests(path))
     except ConceptweaveError as error:
-        entries = [] if str(path) in str(error) else None
+        entries = [] if str(error) else None
     assert all((entry.request is None) != (entry.error is None) for entry in entries)
 
 

@@ -1,4 +1,4 @@
-"""The search, on three kinds of vocabulary, with a bigram model standing in for the network."""
+"""The search, on four kinds of vocabulary, with a bigram model standing in for the network."""
 
 from itertools import pairwise
 
@@ -33,6 +33,7 @@ KINDS = {
         lambda: tokenizers.BertWordPieceTokenizer(lowercase=False, strip_accents=True),
         90,
     ),
+    "uncased WordPiece": (tokenizers.BertWordPieceTokenizer, 90),
     "SentencePiece": (tokenizers.SentencePieceBPETokenizer, 70),
 }
 

@@ -7,9 +7,10 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, tee
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from conceptweave import progress, storage
 from conceptweave.errors import ConceptweaveError
@@ -78,38 +79,49 @@ class Bulk:
 
     def write(self, output: Path, *, resume: bool = False, overwrite: bool = False) -> Counts:
         """The output appears when it is whole. Until then, a journal beside it keeps the work."""
-        if isinstance(self.source, Path) and output.exists() and _is_same(self.source, output):
-            raise ConceptweaveError(f"the output {output} is the input; choose another name")
         with ExitStack() as stack:
             source = self._rereadable(stack)
-            identity, total = _identity(source), sum(1 for _ in self._entries(source))
+            stamp, total = _stamp(source), sum(1 for _ in self._entries(source))
+            identity = storage.sha256(source) if isinstance(source, Path) else repr(source)
             settings = (sorted(self.options.items()), self.layout, self.explain)
             job = {"input": identity, "settings": repr(settings)}
             journal = Journal(output, job | self.generator().identity())
+            if any(_is_same(self.source, path) for path in (output, journal.path)):
+                raise ConceptweaveError(f"writing {output} would replace the input; name another")
             stack.enter_context(journal.opened(resume=resume, overwrite=overwrite))
+
+            def unchanged(answer: Answer) -> Answer:
+                if _stamp(source) != stamp:
+                    raise ConceptweaveError(f"{source} changed while the job ran")
+                return answer
+
             if not journal.is_finished:
                 rest = self._answers(islice(self._entries(source), journal.done, None))
                 if isinstance(source, Path):
                     rest = progress.track(rest, f"Writing {output}", total - journal.done)
-                journal.extend(answer for _, answer in rest)
-                if _identity(source) != identity:
-                    raise ConceptweaveError(f"{source} changed while the job ran")
-                journal.finish(lambda draft: self._write(source, journal, draft))
+                journal.extend(unchanged(answer) for _, answer in rest)
+                records = partial(self._records, source, journal, unchanged)
+                one_line = isinstance(source, Path)
+                journal.finish(
+                    lambda draft: write_file(records, draft, self.form, one_line=one_line)
+                )
         return Counts(journal.done, journal.failed)
 
-    def _write(self, source: Path | Entry, journal: Journal, path: Path) -> None:
-        write_file(
-            lambda: zip((e.fields for e in self._entries(source)), journal.answers(), strict=True),
-            path,
-            self.form,
-            one_line=isinstance(source, Path),
-        )
+    def _records(
+        self, source: Path | Entry, journal: Journal, check: Callable[[Answer], Answer]
+    ) -> Iterator[tuple[dict[str, Any], Answer]]:
+        entries = self._entries(source)
+        for answer in journal.answers():
+            entry = next(entries, None)
+            yield entry.fields if entry else {}, check(answer)
 
 
-def _identity(source: Path | Entry) -> str:
-    return storage.sha256(source) if isinstance(source, Path) else repr(source)
+def _stamp(source: Path | Entry) -> tuple[int, int] | None:
+    return None if isinstance(source, Entry) else ((s := source.stat()).st_size, s.st_mtime_ns)
 
 
-def _is_same(source: Path, output: Path) -> bool:
-    is_stdin = str(source) == "-"
-    return os.path.samestat(os.stat(sys.stdin.fileno() if is_stdin else source), output.stat())
+def _is_same(source: Path | Entry, written: Path) -> bool:
+    if isinstance(source, Entry) or not written.exists():
+        return False
+    read = os.stat(sys.stdin.fileno() if str(source) == "-" else source)
+    return os.path.samestat(read, written.stat())

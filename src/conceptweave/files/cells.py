@@ -6,6 +6,7 @@ from typing import Any
 
 import regex
 
+from conceptweave.errors import RequestError
 from conceptweave.files.lines import parse_json
 from conceptweave.language.concepts import BRACKETED_TAG
 from conceptweave.request import FLAGS, MAX_AVOIDED
@@ -18,6 +19,8 @@ _SEPARATOR = regex.compile(
 )
 _SPACE = regex.compile(_OUTSIDE_QUOTES + rf"\s++(?!{BRACKETED_TAG})", regex.IGNORECASE)
 _PRINTED_LIST = regex.compile(r"\[\s*(?:'([^']*)'\s*,?\s*)+\]")  # as Python and NumPy write one
+_LIST_MARK = regex.compile(r"^(?:\d{1,3}[.)]|[-*•\u2013])\s+")  # "1." or a bullet
+_FORMULA_ERROR = regex.compile(r"#(N/A|(REF|VALUE|NUM|NULL|DIV/0)!|NAME\?)")
 _TRUTHS = dict.fromkeys(("true", "yes", "y", "x", "1"), True) | dict.fromkeys(
     ("false", "no", "n", "0"), False
 )
@@ -48,7 +51,8 @@ def concepts_in(cell: Any, *, by_spaces: bool = True) -> list[Any]:
     """Spaces part concepts only in a cell that has no other separator."""
     if isinstance(cell, list):
         return cell
-    text = cell_text(cell)
+    if _FORMULA_ERROR.fullmatch(text := _LIST_MARK.sub("", cell_text(cell))):
+        raise RequestError(f"a formula failed in its cell, which holds {text}")
     if printed := _PRINTED_LIST.fullmatch(text):
         return printed.captures(1)
     if text.startswith('["'):

@@ -4,77 +4,109 @@ import csv
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from enum import IntEnum
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
 
 from conceptweave.errors import ConceptweaveError
-from conceptweave.files.lines import MAX_LINE, read_lines
+from conceptweave.files.lines import MAX_LINE
 
 Cells = tuple[int, list[Any]]  # a row's number, and its cells
-IsHeading = Callable[[str], bool]
 HEADER_ROWS = 20  # how far down a header is looked for
+MAX_COLUMNS = 2000
 _MAX_UNPACKED = 500_000_000
 
 
+class Heading(IntEnum):
+    """How surely a cell marks the header: "word" may well be data, and "Vocabulary" a title."""
+
+    NO = 0
+    MAYBE = 1
+    SURELY = 2
+
+
+IsHeading = Callable[[str], int]
+
+
 def heading_key(name: object) -> str:
-    """ "Max words", "MAX_WORDS" and "max-words" are one heading."""
+    """One key for "Max words", "MAX_WORDS" and "max-words"."""
     return re.sub(r"[\s_-]+", "_", str(name).strip().lower())
+
+
+def sure_of(keys: Container[str]) -> IsHeading:
+    return lambda key: Heading.SURELY if key in keys else Heading.NO
+
+
+def _trimmed(row: Sequence[Any]) -> list[Any]:
+    cells = list(row)
+    while cells and (cells[-1] is None or not str(cells[-1]).strip()):
+        cells.pop()
+    return cells
 
 
 def _filled(rows: Iterable[tuple[int, Sequence[Any]]]) -> Iterator[Cells]:
     """Without empty rows, or empty cells at a row's end."""
     for number, row in rows:
-        cells = list(row)
-        while cells and (cells[-1] is None or not str(cells[-1]).strip()):
-            cells.pop()
+        if len(cells := _trimmed(row)) > MAX_COLUMNS:
+            raise ConceptweaveError(
+                f"row {number} has more than the limit of {MAX_COLUMNS:,} cells"
+            )
         if cells:
             yield number, cells
 
 
 def find_header(rows: Sequence[Cells], is_heading: IsHeading) -> int | None:
-    """A title such as "Vocabulary" may look like a heading, so the widest such row is taken."""
-    found = [
-        i for i, (_, cells) in enumerate(rows) if any(is_heading(heading_key(c)) for c in cells)
-    ]
-    if found and len(rows[found[0]][1]) == 1:
-        return next((i for i in found[1:2] if i == found[0] + 1), found[0])
-    return next(iter(found), None)
+    """The surest row, then the widest. A doubtful one must be wider than the titles above it."""
+    merits = [(max(is_heading(heading_key(c)) for c in cells), len(cells)) for _, cells in rows]
+    sureness, width = best = max(merits, default=(Heading.NO, 0))
+    if not sureness:
+        return None
+    place = merits.index(best)
+    is_clear = sureness == Heading.SURELY or all(above < width for _, above in merits[:place])
+    return place if is_clear else None
 
 
-def _parse(path: Path, lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[Cells]:
+def csv_rows(
+    path: Path, lines: Iterable[str], delimiter: str, *, one_column: bool = False
+) -> Iterator[Cells]:
+    """In `one_column`, a line that is not a single cell was typed by hand, and is kept as it is."""
     csv.field_size_limit(MAX_LINE)
-    reader, number = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 1
-    try:
-        for cells in reader:
-            if strict and cells and cells[-1].endswith("\n\n\0"):
-                raise csv.Error("a quotation mark is never closed")
-            yield number, [] if cells == ["\0"] else cells
-            number = reader.line_num + 1
-    except csv.Error as error:
-        raise ConceptweaveError(f"{path}, line {number}: {error}") from error
+    lines, raw = tee(f"{line}\n" for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        number, cells = reader.line_num + 1, None
+        try:
+            cells = _trimmed(next(reader))
+        except StopIteration:
+            return
+        except csv.Error as error:
+            if not one_column or reader.line_num > number or "end of data" in str(error):
+                message = f"{path}, line {number}: a quotation mark is out of place or never closed"
+                raise ConceptweaveError(message) from error
+        typed = "".join(islice(raw, reader.line_num - number + 1)).strip()
+        is_typed = cells is None or (one_column and len(cells) > 1)
+        yield from _filled([(number, [typed] if is_typed else cells or [])])
 
 
-def read_csv(path: Path, is_heading: IsHeading) -> tuple[Iterator[Cells], str]:
-    """Its rows and its delimiter, which is the one that shows a header of the most columns."""
-    lines = (f"{line}\n" for _, line in read_lines(path, strict=False))
+def read_csv(path: Path, lines: Iterator[str], is_heading: IsHeading) -> Iterator[Cells]:
+    """The delimiter is the one that shows a header of the most columns."""
     head = list(islice(lines, 5 * HEADER_ROWS))
 
-    def merit(delimiter: str) -> tuple[int, int]:
-        rows = list(islice(_filled(_parse(path, head, delimiter, strict=False)), HEADER_ROWS))
-        header = find_header(rows, is_heading)
-        return (
-            (0, sum(len(cells) for _, cells in rows))
-            if header is None
-            else (len(rows[header][1]), 0)
-        )
+    def merit(delimiter: str) -> tuple[int, int, int]:
+        rows = [
+            (0, _trimmed([c.strip('" ') for c in line.split(delimiter, MAX_COLUMNS)]))
+            for line in head
+        ]
+        rows = [row for row in rows if row[1]][:HEADER_ROWS]
+        if (header := find_header(rows, is_heading)) is None:
+            return 0, 0, sum(len(cells) for _, cells in rows)
+        cells = rows[header][1]
+        return max(is_heading(heading_key(cell)) for cell in cells), len(cells), 0
 
     delimiter = max("\t,;" if path.suffix.lower() == ".tsv" else ",;\t", key=merit)
-    # An open quotation would swallow the rest of the file, and with it this last line.
-    return _filled(
-        _parse(path, chain(head, lines, ["\n", "\0"]), delimiter, strict=True)
-    ), delimiter
+    return csv_rows(path, chain(head, lines), delimiter, one_column=merit(delimiter)[1] == 1)
 
 
 def _sheets(path: Path) -> dict[str, Iterator[Cells]]:

@@ -7,15 +7,23 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from conceptweave import storage
 from conceptweave.errors import ConceptweaveError
 from conceptweave.files.results import Answer
 
 FORMAT = 1
+
+
+def _parsed(text: bytes) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return None
 
 
 class Journal:
@@ -25,57 +33,55 @@ class Journal:
         self.output, self.done, self.failed = output.resolve(), 0, 0
         self.is_finished = False
         self._job = {"conceptweave_journal": str(FORMAT), **job}
-        self._path = self.output.with_name(f"{self.output.name}.partial")
+        self.path = self.output.with_name(f"{self.output.name}.partial")
         name = hashlib.sha256(os.fsencode(self.output)).hexdigest()[:24]
         self._receipt = storage.cache_folder() / "receipts" / name
 
     def _check_job(self, earlier: object) -> None:
         if not isinstance(earlier, dict) or "conceptweave_journal" not in earlier:
-            raise ConceptweaveError(f"{self._path} is not a job's journal; move it away")
+            raise ConceptweaveError(f"{self.path} is not a job's journal; move it away")
         if changed := [key for key, value in self._job.items() if earlier.get(key) != value]:
             raise ConceptweaveError(
                 f"cannot resume {self.output}, since its {' and '.join(changed)} changed; "
                 "restore that, or start again with --overwrite"
             )
 
-    def _recover(self) -> None:
-        """Count the whole lines, and cut off what a kill or a full disk left after them."""
-        with self._path.open("r+b") as file:
-            try:
-                self._check_job(json.loads(file.readline()))
-            except ValueError:
-                self._check_job(None)
-            end = file.tell()
-            with suppress(ValueError):
-                while (line := file.readline()).endswith(b"\n"):
-                    self._count(Answer(*json.loads(line)))
-                    end = file.tell()
-            file.truncate(end)
+    def _recover(self) -> str:
+        """Count the whole lines, and cut off what a kill or a full disk left after them.
 
-    def _recall(self) -> bool:
-        """Whether the output is the one that this job wrote."""
-        receipt = json.loads(self._receipt.read_bytes()) if self._receipt.exists() else {}
-        if receipt.get("output") == storage.sha256(self.output):
-            self._check_job(receipt["job"])
-            self.done, self.failed, self.is_finished = receipt["done"], receipt["failed"], True
-        return self.is_finished
+        Returns the hash of the output that the job was allowed to replace.
+        """
+        with self.path.open("r+b") as file:
+            self._check_job(header := _parsed(file.readline()))
+            end = file.tell()
+            while (line := file.readline()).endswith(b"\n") and (answer := _parsed(line)):
+                self._count(Answer(*answer))
+                end = file.tell()
+            file.truncate(end)
+        return header["replaces"]
 
     @contextmanager
     def opened(self, *, resume: bool, overwrite: bool) -> Iterator[None]:
         with storage.locked(self.output, wait=False):
-            if resume and self._path.exists():
-                self._recover()
-            elif self._path.exists() and not overwrite:
+            is_there = self.output.exists() and self.output.stat().st_size
+            existing = storage.sha256(self.output) if is_there else ""
+            receipt = (self._receipt.exists() and _parsed(self._receipt.read_bytes())) or {}
+            is_ours = resume and receipt.get("output") == existing
+            if resume and self.path.exists():
+                overwrite |= existing == self._recover() or is_ours
+            elif self.path.exists() and not overwrite:
                 raise ConceptweaveError(
-                    f"{self._path} holds an unfinished job; give --resume, or --overwrite"
+                    f"{self.path} holds an unfinished job; give --resume, or --overwrite"
                 )
-            elif self.output.exists() and self.output.stat().st_size and not overwrite:
-                if not (resume and self._recall()):
-                    raise ConceptweaveError(
-                        f"{self.output} already exists; --overwrite replaces it"
-                    )
-            else:
-                storage.write_whole(self._path, json.dumps(self._job) + "\n")
+            elif is_ours and not overwrite:
+                self._check_job(receipt["job"])
+                self.done, self.failed, self.is_finished = receipt["done"], receipt["failed"], True
+            elif overwrite or not existing:
+                storage.write_whole(
+                    self.path, json.dumps(self._job | {"replaces": existing}) + "\n"
+                )
+            if existing and not (overwrite or is_ours):
+                raise ConceptweaveError(f"{self.output} already exists; --overwrite replaces it")
             yield
 
     def _count(self, answer: Answer) -> None:
@@ -83,13 +89,13 @@ class Journal:
         self.failed += bool(answer.result["error"])
 
     def extend(self, answers: Iterable[Answer]) -> None:
-        with self._path.open("a", encoding="ascii", buffering=1) as file:
+        with self.path.open("a", encoding="ascii", buffering=1) as file:
             for answer in answers:
                 file.write(json.dumps(answer) + "\n")
                 self._count(answer)
 
     def answers(self) -> Iterator[Answer]:
-        with self._path.open("rb") as file:
+        with self.path.open("rb") as file:
             yield from (Answer(*json.loads(line)) for line in islice(file, 1, None))
 
     def finish(self, write: Callable[[Path], None]) -> None:
@@ -98,5 +104,5 @@ class Journal:
             write(draft)
             counts = {"done": self.done, "failed": self.failed}
             receipt = {"job": self._job, "output": storage.sha256(draft), **counts}
-        storage.write_whole(self._receipt, json.dumps(receipt))
-        self._path.unlink()
+            storage.write_whole(self._receipt, json.dumps(receipt))
+        self.path.unlink()

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from conceptweave.errors import ConceptweaveError
-from conceptweave.files.grids import heading_key
+from conceptweave.files.grids import heading_key, sure_of
 from conceptweave.files.rows import Layout, read_rows
 
 _HEADING = re.compile(r"sentence(_\(\d+\))?|prediction")
@@ -24,7 +24,7 @@ def read_predictions(path: Path) -> list[str]:
     texts = []
     for row in read_rows(
         path,
-        is_heading=lambda key: _HEADING.fullmatch(key) is not None,
+        is_heading=sure_of(("sentence", "prediction")),
         of_text=lambda line: {"sentence": line.strip().partition("\t")[0]},
         layout=Layout(),
     ):

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 from conceptweave.errors import ConceptweaveError, RequestError
 from conceptweave.files.cells import concepts_in, option_in
-from conceptweave.files.grids import heading_key
-from conceptweave.files.rows import TABLES, Layout, Row, read_rows
+from conceptweave.files.grids import Heading, heading_key
+from conceptweave.files.rows import Layout, Row, read_rows
 from conceptweave.request import OPTIONS
 
 _OWN = ("concepts", "concept_set")
-_LISTS = ("words", "word_list", "keywords", "key_words", "vocabulary", "terms")
-_SINGLE = re.compile(r"(concept|word|keyword|term)(_?\d+)?")  # one concept a cell
+_LISTS = ("words", "word_list", "keywords", "key_words", "vocabulary")
+_SINGLE = re.compile(r"(concept|word|keyword)(_?\d+)?")  # one concept a cell
 
 
 class Entry(NamedTuple):
@@ -26,16 +26,19 @@ class Entry(NamedTuple):
     error: str | None = None
 
 
-def is_concepts_heading(key: str) -> bool:
-    return key in _OWN or key in _LISTS or _SINGLE.fullmatch(key) is not None
+def is_concepts_heading(key: str) -> Heading:
+    if key in (*_OWN, "words", "keywords", "word_1", "concept_1"):
+        return Heading.SURELY
+    return Heading.MAYBE if key in _LISTS or _SINGLE.fullmatch(key) else Heading.NO
 
 
 def _concept_columns(names: Sequence[str], chosen: Sequence[str]) -> list[str]:
-    keys = {name: heading_key(re.sub(r" \(\d+\)$", "", name)) for name in names}
+    keys = {name: heading_key(name) for name in names}
     if chosen:
         if absent := [name for name in chosen if heading_key(name) not in keys.values()]:
             raise RequestError(f"there is no column {absent[0]!r} among {', '.join(names)}")
         return [name for wanted in chosen for name in names if keys[name] == heading_key(wanted)]
+    keys = {name: re.sub(r"_\(\d+\)$", "", key) for name, key in keys.items()}  # repeated headings
     if own := [name for wanted in _OWN for name in names if keys[name] == wanted]:
         return own[:1]
     found = [name for name in names if is_concepts_heading(keys[name])]
@@ -75,8 +78,7 @@ def read_requests(path: Path, layout: Layout | None = None) -> Iterator[Entry]:
     )
     if not (first := next(rows, None)):
         raise ConceptweaveError(f"{path} holds no requests")
-    is_table = path.suffix.lower() in TABLES
-    if is_table:
+    if first.is_cells:
         try:
             _concept_columns(list(first.fields), layout.columns)
         except RequestError as error:
@@ -86,7 +88,7 @@ def read_requests(path: Path, layout: Layout | None = None) -> Iterator[Entry]:
         try:
             if row.error:
                 raise RequestError(row.error)
-            is_typed = is_table or layout.columns or "concepts" not in row.fields
+            is_typed = row.is_cells or layout.columns or "concepts" not in row.fields
             request = request_in(row.fields, layout.columns) if is_typed else row.fields
         except RequestError as error:
             return Entry(row.line, row.fields, None, str(error))

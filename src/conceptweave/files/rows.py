@@ -1,9 +1,9 @@
 """Reads a file of any format as rows with named fields, as they are needed."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, islice
+from itertools import chain, count, islice, tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,11 +11,13 @@ from conceptweave.errors import ConceptweaveError, RequestError, needs_extra
 from conceptweave.files.grids import (
     HEADER_ROWS,
     Cells,
+    Heading,
     IsHeading,
     find_header,
     heading_key,
     read_csv,
     read_workbook,
+    sure_of,
 )
 from conceptweave.files.lines import NOT_UTF8, is_utf8, parse_json, read_lines
 
@@ -23,15 +25,17 @@ GRIDS = (".csv", ".tsv", ".xlsx")
 TABLES = (*GRIDS, ".parquet")
 _OTHER_SPREADSHEETS = (".xls", ".xlsm", ".ods", ".numbers")
 _MAX_JSON_BYTES = 50_000_000
+_JSON_START = re.compile(r'\s*(\{|\[\s*["{\[\]])')
 _TAGGED = re.compile(r"\w_(N|V|ADJ|ADV)\b")
 
 
 class Row(NamedTuple):
-    """A row's fields, or the `error` that kept it from being read."""
+    """A row's fields, or the `error` that kept it from being read. A table's `is_cells`."""
 
     line: int
     fields: dict[str, Any]
     error: str | None = None
+    is_cells: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +47,7 @@ class Layout:
     has_header: bool = True
 
 
-def free_name(name: str, taken: Iterable[str]) -> str:
-    used = set(taken)
+def free_name(name: str, used: Container[str]) -> str:
     return next(n for n in chain([name], (f"{name} ({i})" for i in count(2))) if n not in used)
 
 
@@ -70,27 +73,23 @@ def _json_document(path: Path) -> Iterator[Row] | None:
     return (_json_row(*pair) for pair in enumerate([value] if is_one else value, 1))
 
 
-def _line_rows(path: Path, of_text: Callable[[str], dict[str, Any] | None]) -> Iterator[Row]:
-    lines = read_lines(path, strict=False)
-    head = []
-    for pair in lines:
-        head.append(pair)
-        if pair[1].strip():
-            break
-    is_json = path.suffix.lower() in (".jsonl", ".json") or any(
-        line.lstrip().startswith(("{", "[")) for _, line in head
-    )
-    for number, line in chain(head, lines):
+def _line_rows(
+    lines: Iterable[tuple[int, str]],
+    of_text: Callable[[str], dict[str, Any] | None],
+    *,
+    is_json: bool,
+) -> Iterator[Row]:
+    for number, line in lines:
         if not is_utf8(line):
             yield Row(number, {"input": line}, NOT_UTF8)
-        elif not is_json:
-            if (fields := of_text(line)) is not None:
-                yield Row(number, fields)
-        elif line.strip():
-            try:
+            continue
+        try:
+            if is_json and line.strip():
                 yield _json_row(number, parse_json(line))
-            except RequestError as error:
-                yield Row(number, {"input": line}, str(error))
+            elif not is_json and (fields := of_text(line)) is not None:
+                yield Row(number, fields)
+        except RequestError as error:
+            yield Row(number, {"input": line}, str(error))
 
 
 def _parquet_rows(path: Path) -> Iterator[Row]:
@@ -99,40 +98,40 @@ def _parquet_rows(path: Path) -> Iterator[Row]:
     try:
         batches = pyarrow.parquet.ParquetFile(path).iter_batches(1024)
         rows = (fields for batch in batches for fields in batch.to_pylist())
-        yield from (Row(*pair) for pair in enumerate(rows, 1))
-    except pyarrow.ArrowException as error:
+        yield from (Row(*pair, is_cells=True) for pair in enumerate(rows, 1))
+    except (pyarrow.ArrowException, ValueError) as error:
         raise ConceptweaveError(f"{path} cannot be read as Parquet: {error}") from error
 
 
 def _grid_rows(
-    path: Path, grid: Iterator[Cells], delimiter: str, is_heading: IsHeading, layout: Layout
+    path: Path, grid: Iterator[Cells], is_heading: IsHeading, layout: Layout
 ) -> Iterator[Row]:
     head = list(islice(grid, HEADER_ROWS))
-    header = find_header(head, is_heading) if layout.has_header else None
-    names: list[str] = []
-    if header is not None:
-        for i, cell in enumerate(head[header][1], 1):
-            names.append(
-                free_name(("" if cell is None else str(cell).strip()) or f"column {i}", names)
+    is_data = not layout.has_header or (not layout.columns and _TAGGED.search(str(head[:1])))
+    names: dict[str, None] = {}
+    if head and not is_data:
+        if (header := find_header(head, is_heading)) is None:
+            wanted = " or ".join(map(repr, layout.columns)) or "that this command is sure of"
+            shown = ", ".join(str(cell)[:30] for cell in head[0][1][:10])
+            raise ConceptweaveError(
+                f"{path} has no heading {wanted}; its first row is: {shown}. To generate from it, "
+                "name the concepts' column with --column, or give --no-header if it has no header"
             )
+        for i, cell in enumerate(head[header][1], 1):
+            names[
+                free_name(("" if cell is None else str(cell).strip()) or f"column {i}", names)
+            ] = None
         head = head[header + 1 :]
-    elif head and layout.has_header and (layout.columns or not _TAGGED.search(str(head[0][1]))):
-        wanted = " or ".join(map(repr, layout.columns)) or "that this command knows"
-        shown = ", ".join(str(cell)[:30] for cell in head[0][1][:10])
-        raise ConceptweaveError(
-            f"{path} has no heading {wanted}; its first row is: {shown}. To generate from it, name "
-            "the concepts' column with --column, or give --no-header if every cell holds concepts"
-        )
     for number, cells in chain(head, grid):
         error = None if all(is_utf8(cell) for cell in cells if isinstance(cell, str)) else NOT_UTF8
-        if len(names) == 1 and delimiter:  # typed by hand, with no quotes around its commas
-            cells = [delimiter.join(cells)]
-        elif names and delimiter and len(cells) > len(names):
-            error = f"it has more cells than the header; quote any cell that holds {delimiter!r}"
+        if names and len(cells) > len(names) and path.suffix.lower() != ".xlsx":
+            error = "it has more cells than the header; quote any cell that holds the delimiter"
         label = "column" if names else "concept"
         unnamed = (free_name(f"{label} {i + 1}", names) for i in range(len(names), len(cells)))
         keys = [*names, *unnamed] if names or len(cells) > 1 else ["concepts"]
-        yield Row(number, dict.fromkeys(keys) | dict(zip(keys, cells, strict=False)), error)
+        yield Row(
+            number, dict.fromkeys(keys) | dict(zip(keys, cells, strict=False)), error, is_cells=True
+        )
 
 
 def read_rows(
@@ -143,17 +142,25 @@ def read_rows(
     layout: Layout,
 ) -> Iterator[Row]:
     """A header is known by a cell that `is_heading`. `of_text` gives a plain line's fields."""
-    suffix = path.suffix.lower()
-    if layout.columns:
-        is_heading = set(map(heading_key, layout.columns)).__contains__
+    suffix, chosen = path.suffix.lower(), set(map(heading_key, layout.columns))
+    if chosen or not layout.has_header:
+        is_heading = sure_of(chosen)
     if suffix in _OTHER_SPREADSHEETS:
         raise ConceptweaveError(f"{path} is in a format that is not read; save it as xlsx or CSV")
     if suffix == ".parquet":
         return _parquet_rows(path)
     if suffix == ".xlsx":
-        return _grid_rows(
-            path, read_workbook(path, is_heading, layout.sheet), "", is_heading, layout
-        )
-    if suffix in GRIDS:
-        return _grid_rows(path, *read_csv(path, is_heading), is_heading, layout)
-    return (suffix == ".json" and _json_document(path)) or _line_rows(path, of_text)
+        return _grid_rows(path, read_workbook(path, is_heading, layout.sheet), is_heading, layout)
+    if suffix == ".json" and (document := _json_document(path)):
+        return document
+    lines, ahead = tee(read_lines(path, strict=False))
+    first = next((line for _, line in ahead if line.strip()), "")
+    is_json = suffix in (".jsonl", ".json") or _JSON_START.match(first) is not None
+    # Cells copied from a spreadsheet come as text, with tabs between them.
+    is_pasted = "\t" in first and Heading.SURELY in (
+        is_heading(heading_key(c)) for c in first.split("\t")
+    )
+    if suffix in GRIDS or (is_pasted and not is_json):
+        grid = read_csv(path, (line for _, line in lines), is_heading)
+        return _grid_rows(path, grid, is_heading, layout)
+    return _line_rows(lines, of_text, is_json=is_json)

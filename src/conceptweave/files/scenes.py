@@ -6,7 +6,7 @@ from typing import Any
 
 from conceptweave.errors import ConceptweaveError, RequestError
 from conceptweave.files.cells import cell_text, concepts_in
-from conceptweave.files.grids import heading_key
+from conceptweave.files.grids import heading_key, sure_of
 from conceptweave.files.lines import read_lines
 from conceptweave.files.requests import concepts_of, is_concepts_heading
 from conceptweave.files.rows import Layout, read_rows
@@ -39,9 +39,7 @@ def _of_text(line: str) -> dict[str, str] | None:
 
 def _scenes(path: Path) -> Iterator[Scene]:
     topic = ""
-    for row in read_rows(
-        path, is_heading=_HEADINGS.__contains__, of_text=_of_text, layout=Layout()
-    ):
+    for row in read_rows(path, is_heading=sure_of(_HEADINGS), of_text=_of_text, layout=Layout()):
         try:
             if row.error:
                 raise RequestError(row.error)

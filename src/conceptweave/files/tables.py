@@ -14,7 +14,8 @@ from conceptweave.files.results import Answer
 from conceptweave.files.rows import free_name
 
 Records = Callable[[], Iterable[tuple[Mapping[str, Any], Answer]]]  # can be gone through again
-_FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
+# Where semicolons part cells, a spreadsheet starts a new one after any semicolon.
+_FORMULA = re.compile(r"(?:^|(?<=;))(?=\s*[=+@-])|^(?=[\t\r])")
 _NUMBER = re.compile(r"[+-]?\d[\d.,]*%?|[+-]")
 _NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_576, 32_767
@@ -50,7 +51,7 @@ def _text(cell: Any) -> str:
 
 def _inert(text: str) -> str:
     """A spreadsheet takes what follows an apostrophe for text, never for a formula."""
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+    return text if _NUMBER.fullmatch(text) else _FORMULA.sub("'", text)
 
 
 def write_csv(table: Table, file: TextIO, delimiter: str) -> None:
@@ -99,9 +100,11 @@ def write_parquet(table: Table, path: Path) -> None:
     for columns in _column_batches(table):
         for i, column in enumerate(columns):
             try:
+                if len({float if type(c) is int else type(c) for c in column if c is not None}) > 1:
+                    raise TypeError  # Arrow would turn True into 1.0, and 5 into a date
                 schemas = [arrow.schema({"": k}) for k in (kinds[i], arrow.array(column).type)]
                 kinds[i] = arrow.unify_schemas(schemas, promote_options="permissive")[0].type
-            except (arrow.ArrowException, OverflowError, UnicodeError):
+            except (arrow.ArrowException, OverflowError, TypeError, UnicodeError):
                 kinds[i] = arrow.string()
     kinds = [arrow.string() if k == arrow.null() or "struct<>" in str(k) else k for k in kinds]
 

@@ -19,7 +19,7 @@ def choose_format(given: Format | None, output: Path | None) -> Format:
     if not given and suffix in ("xls", "xlsm", "ods"):
         raise ConceptweaveError(f"{suffix} files are not written; name the output .xlsx or .csv")
     form = given or cast(Format, suffix if suffix in get_args(Format) else "text")
-    if form in ("xlsx", "parquet") and not output:
+    if form in ("xlsx", "parquet") and (not output or (output.exists() and not output.is_file())):
         raise ConceptweaveError(f"--format {form} needs --output FILE")
     if form == "parquet":
         with needs_extra("parquet", "writing Parquet"):

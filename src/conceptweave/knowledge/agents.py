@@ -14,7 +14,7 @@ _PERSON_SHARE = 0.6
 def likelier_agents(
     graph: Graph, doer: str, verb: str, is_person: Callable[[str], bool]
 ) -> list[Path]:
-    """Hops from `verb` to people, heaviest first, if it is mostly they who do it and never `doer`."""
+    """Hops from `verb` to people, heaviest first, if mostly they do it and never `doer`."""
     if (node := graph.find(verb)) is None or _RELATION not in graph.relations:
         return []
     edges = graph.edges(node)

@@ -155,4 +155,7 @@ def family_of(concept: Concept) -> set[str]:
     forms = {form.text for base in bases for form in forms_of(Concept(base, concept.pos))}
     if len(text) > 3 and not lexicon.readings(text):  # a new word, and not "a" or "we"
         forms |= {guess for guess in regular_verb(text) if not lexicon.readings(guess)}
+        forms |= {text.removesuffix("s")} if not lexicon.readings(text[:-1]) else set()
+    elif concept.text.isupper() and len(text) > 1 and not lexicon.readings(f"{text}s"):
+        forms.add(f"{text}s")  # "TVs"
     return forms

@@ -9,6 +9,7 @@ from conceptweave.language.tagger import Tagged
 from conceptweave.language.words import Word, capitalise
 
 _OBJECT_WORDS = 4
+_AFTER_PARTICLE = frozenset({"PUNCT", "CCONJ", "SCONJ", "PART"})
 _IN_OBJECT = frozenset({"DET", "PRON", "NUM", "ADJ", "NOUN", "PROPN", "PART"})
 
 
@@ -59,7 +60,7 @@ def _split_uses(forms: Sequence[Form], particle: str, sentence: Tagged) -> Itera
         for i in range(verb.head + 2, min(verb.head + _OBJECT_WORDS + 2, len(labels) - 1)):
             if labels[i - 1] not in _IN_OBJECT or not verb.has_right_pos:
                 break
-            is_particle = labels[i] in ("PARTICLE", "ADV") or labels[i + 1] not in _IN_OBJECT
+            is_particle = labels[i] in ("PARTICLE", "ADV") or labels[i + 1] in _AFTER_PARTICLE
             if sentence.words[i].text == particle and is_particle:
                 yield replace(verb, particle=sentence.words[i])
 

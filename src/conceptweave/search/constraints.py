@@ -59,7 +59,11 @@ class Constraints:
         self._vocabulary = vocabulary
         self.pieces: set[int] = set()
         self.longest = sum(max(map(len, map(vocabulary.encode, g.spellings))) for g in goals)
-        self._respellings: dict[str, str] = {}
+        forms = [text for goal in goals for text in goal.spellings]
+        decoded = {
+            vocabulary.as_decoded(text): text for text in [*map(_opening, forms), *forms[::-1]]
+        }
+        self._respellings = {key: text for key, text in decoded.items() if key and key != text}
         self.tries = [self._trie(i, goal, goal.spellings) for i, goal in enumerate(goals)]
         self._starts = _starts(self.tries)
         self._states: dict[_Readings, State] = {}
@@ -82,8 +86,6 @@ class Constraints:
                 node = node.children[piece]
             node.is_end = True
             self.pieces.update(pieces)
-            if (decoded := vocabulary.as_decoded(spelling)) and decoded != spelling:
-                self._respellings.setdefault(decoded, spelling)
         return root
 
     def state(self, readings: _Readings) -> "State":
@@ -94,8 +96,11 @@ class Constraints:
     def write(self, pieces: Sequence[int]) -> str:
         """The text of `pieces`, with any form that the tokenizer alters spelled as it was given."""
         text = self._vocabulary.decode(pieces)
-        if not self._respellings:
-            return text
+        if self._respellings:
+            text = self._respell(text)
+        return text if self._vocabulary.is_cased else text and _opening(text)
+
+    def _respell(self, text: str) -> str:
         altered = "|".join(map(re.escape, sorted(self._respellings, key=len, reverse=True)))
         return re.sub(rf"(?<!\w)(?:{altered})(?!\w)", lambda m: self._respellings[m[0]], text)
 

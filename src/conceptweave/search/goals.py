@@ -1,14 +1,16 @@
 """What a search works towards for each concept."""
 
+import math
 from collections.abc import Collection, Mapping
 
 from conceptweave.language.concepts import Concept
-from conceptweave.language.forms import particle_of
+from conceptweave.language.forms import lemma_of, particle_of
 from conceptweave.request import Request
 from conceptweave.search.constraints import Goal
 
 # Words that settle the part of speech of the word after them.
-_CUES = {"N": ("the", "a"), "V": ("to", "will"), "ADJ": ("is", "are", "very")}
+_CUES = {"N": ("the",), "V": ("to", "will"), "ADJ": ("is", "are", "was", "very")}
+_INFLECTED_VERB_CUES = ("is", "was", "has", "he", "she")
 
 
 def _spellings(request: Request, concept: Concept, misused: Collection[str]) -> tuple[str, ...]:
@@ -20,7 +22,9 @@ def _spellings(request: Request, concept: Concept, misused: Collection[str]) -> 
     forms = tuple(dict.fromkeys(form.text for form in request.forms(concept)))
     if not misused:
         return forms
-    cued = (f"{cue} {concept.text}" for cue in _CUES.get(concept.pos, ()))
+    is_inflected = concept.pos == "V" and lemma_of(concept) != concept.text.lower()
+    cues = _INFLECTED_VERB_CUES if is_inflected else _CUES.get(concept.pos, ())
+    cued = (f"{cue} {concept.text}" for cue in cues)
     allowed = (text for text in cued if not request.finds_avoided(text))
     return (*(form for form in forms if form.lower() not in misused), *allowed) or forms
 
@@ -38,9 +42,9 @@ def make_goals(
     begun = 0  # the goal that begins the previous concept, if the order is to be kept
     for i, concept in enumerate(concepts):
         # A verb in first place is nearly always a fragment, a modifier or a dangling participle.
-        goal = Goal(
-            _spellings(request, concept, misused.get(concept, ())), concept.pos != "V", begun
-        )
+        # But in two or three words, a command may be all that fits.
+        may_open = concept.pos != "V" or (request.max_words or math.inf) <= len(concepts) + 1
+        goal = Goal(_spellings(request, concept, misused.get(concept, ())), may_open, begun)
         bit = 1 << i
         if may_split and not request.exact and (particle := particle_of(concept)):
             bit = 1 << len(concepts) + len(verbs)

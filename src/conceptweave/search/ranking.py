@@ -28,6 +28,7 @@ class Ranking:
         self.careful = False
         self._ended: list[tuple[float, str]] = []  # not yet verified, best last
         self._best: Candidate | None = None
+        self._doubted: Candidate | None = None
 
     @property
     def score_to_beat(self) -> float:
@@ -58,13 +59,16 @@ class Ranking:
         """End a search, and say whether it gave a sentence."""
         self._verify_ended()
         best, self._best = self._best, None
-        self.kept += [best] if best else []
+        if best:
+            self.kept.append(
+                self._doubted if self._doubted and self._doubted.text == best.text else best
+            )
         return best is not None
 
     def reopen(self) -> None:
-        """Doubt the last sentence. It is kept after all unless the next search does nearly as well."""
+        """Doubt the last sentence. It is kept after all unless the next search comes near it."""
         doubted = self.kept.pop()
-        self._best = replace(doubted, score=doubted.score - _DOUBT)
+        self._best, self._doubted = replace(doubted, score=doubted.score - _DOUBT), doubted
 
 
 class BestN(Ranking):

@@ -19,6 +19,7 @@ class Settings:
     pronoun_penalty: float = 2.0  # as the first word, where it has nothing to refer to
     length_power: float = 0.7  # an ended hypothesis's score is divided by its length to this power
     variety: float = 1.5  # against a word that an earlier sentence for the request has
+    careful: bool = False  # see `Ranking`
     blocks_trigrams: bool = False
 
     @property
@@ -29,14 +30,14 @@ class Settings:
 
 # A request that fails one search goes on to the next.
 _RETRIES = (
-    Settings(beam=6, reward=1.5, margin=5, variety=2.5),
-    Settings(beam=8, reward=3, margin=7, variety=5),
-    Settings(beam=24, reward=6, margin=14, variety=9),
+    Settings(beam=6, reward=1.5, margin=5, variety=2.5, careful=True),
+    Settings(beam=8, reward=3, margin=7, variety=5, careful=True),
+    Settings(beam=24, reward=6, margin=14, variety=9, careful=True),
 )
 EFFORTS: dict[Effort, tuple[Settings, ...]] = {
     "fast": (Settings(beam=2, margin=1), *_RETRIES),
     "balanced": (Settings(beam=4), *_RETRIES),
-    "best": (Settings(beam=16, margin=6), *_RETRIES),
+    "best": (Settings(beam=12, margin=6, careful=True), *_RETRIES),
 }
 
 # The paper's decoders: no constraints, no second attempt, and sentences ranked by probability.

@@ -38,6 +38,8 @@ class Taste:
         if request.seed is not None and piece.lemma:
             cost += (
                 _SEED_COST
-                * random.Random(f"{request.seed} {request.concepts} {piece.lemma}").random()
+                * random.Random(
+                    f"{request.seed} {sorted(map(str, request.concepts))} {piece.lemma}"
+                ).random()
             )
         return cost if piece.is_content else cost * _FUNCTION_SHARE

@@ -53,12 +53,19 @@ def _is_complete(tagged: Tagged) -> bool:
 
 
 def _is_weak_verb(tagged: Tagged, i: int) -> bool:
-    """Trailing ("walks and sleeping.") or a participle before a noun ("knitting yarn")."""
-    if tagged.labels[i] != "VERB":
+    """One that could pass for a noun or an adjective.
+
+    It trails ("walks and sleeping."), stands before a noun ("knitting yarn"), or looks like the
+    end of a list of nouns ("on a bench and talks to him").
+    """
+    word, lexicon = tagged.words[i].text, shipped_lexicon()
+    if tagged.labels[i] != "VERB" or (
+        i and lexicon.lemma(tagged.words[i - 1].text, "V") in ("be", "have")
+    ):
         return False
-    is_participle = tagged.words[i].text.endswith(("ing", "ed"))
-    if i and shipped_lexicon().lemma(tagged.words[i - 1].text, "V") in ("be", "have"):
-        return False
+    if tagged.labels[max(0, i - 2) : i] == ["NOUN", "CCONJ"] and lexicon.readings(word, "N"):
+        return tagged.labels[i + 1 : i + 2] not in (["DET"], ["PRON"])
+    is_participle = word.endswith(("ing", "ed"))
     return i == len(tagged.words) - 2 or (is_participle and tagged.tags[i + 1 : i + 2] == ["N"])
 
 
@@ -70,7 +77,8 @@ def _other_faults(request: Request, text: str, tagged: Tagged, others: list[Word
         "it is not a complete sentence": not _is_complete(tagged),
         "it starts in lower case": text[:1].islower() and others[:1] == tagged.words[:1],
         "it holds a broken character": any("\ufffd" in word.text for word in others),
-        "it holds an avoided word": request.finds_avoided(text),
+        "it holds an avoided word": request.finds_avoided(text)
+        or any(find_uses(verb, tagged) for verb in request.avoided_phrasals),
         "it holds an offensive word": offensive and offensive - offensive_words(" ".join(asked)),
         "it holds an uncommon word": request.simple and not all(is_common(w.text) for w in others),
         f"it has over {request.max_words} words": count_words(text)

@@ -23,6 +23,7 @@ class Vocabulary:
         self.about = cache(lambda piece: describe(self.text(piece)))
         self._parts_marks = self.encode("a-a") == self.encode("a - a")  # as WordPiece does
         self._anchor = self.encode("a")
+        self.is_cased = self.encode("A") != self._anchor
         self.stop = self.encode("a.")[-1]
 
     def _encode(self, text: str) -> tuple[int, ...]:

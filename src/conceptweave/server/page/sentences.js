@@ -6,8 +6,9 @@ const tags = new Map(); // by a word and its number among the same words
 let latest = 0;
 
 function split(text) {
-  const parts = text.split(/[,;]/.test(text) ? /[,;]/ : /\s+(?!\()/);
-  return parts.map((part) => part.trim()).filter(Boolean);
+  const hasCommas = /;|,(?!\d{3}\b)/.test(text.replace(/["“].*?["”]/g, ""));
+  const concept = hasCommas ? /(?:["“].*?["”]|,(?=\d{3}\b)|[^,;])+/g : /(?:["“].*?["”]|\s+(?=\()|\S)+/g;
+  return (text.match(concept) ?? []).map((part) => part.replace(/["“”]/g, "").trim()).filter(Boolean);
 }
 
 function typedWords() {
