@@ -41,7 +41,7 @@ def main(dev: Path) -> None:
         pairs = list(combinations(map(_other_lemmas, result.sentences), 2))
         varied += len(pairs) == 3 and all(len(a & b) <= 0.7 * min(len(a), len(b)) for a, b in pairs)
     print(
-        f"three sentences, no two sharing over 70% of the fewer lemmas: {varied / len(requests):.1%}"
+        f"three sentences that share at most 70% of the fewer lemmas: {varied / len(requests):.1%}"
     )
     steered = sum(
         _is_steered(concepts, rng.choice(_PLACES)) for concepts in rng.sample(requests, 50)

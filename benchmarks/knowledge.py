@@ -28,8 +28,11 @@ class _Misinformed(BundleModel):
         super().__init__(Bundle.open("default"), "cpu", None)
         self._scenes = scenes
 
-    def knowledge(self, graph: Graph | None, concepts: Sequence[Concept]) -> Knowledge:
-        return super().knowledge(graph, random.Random(str(concepts)).choice(self._scenes).concepts)
+    def knowledge(
+        self, graph: Graph | None, concepts: Sequence[Concept], *, direct_only: bool
+    ) -> Knowledge:
+        other = random.Random(str(concepts)).choice(self._scenes)
+        return super().knowledge(graph, other.concepts, direct_only=direct_only)
 
 
 def _rarest_uses(scene: Scene) -> int:

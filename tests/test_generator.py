@@ -94,6 +94,13 @@ def test_a_request_that_fails_has_a_cause_and_a_closest_attempt(generator):
     assert result.closest
 
 
+@pytest.mark.parametrize(
+    "concepts", [["blasé_ADJ", "Chloë", "shrug_V"], ["purple_ADJ", "plum"], ["blick_V", "field"]]
+)
+def test_words_that_the_tagger_finds_hard_get_a_sentence(generator, concepts):
+    assert generator.generate(concepts).sentences
+
+
 def test_a_string_is_not_taken_for_a_list(generator):
     with pytest.raises(RequestError, match="must be a list"):
         generator.generate("dog")

@@ -106,7 +106,9 @@ class HubModel:
         weights = sum(float(tensor.sum()) for tensor in model.state_dict().values())
         return repr((model.name_or_path, weights, str(model.device), self._prompt))
 
-    def knowledge(self, graph: Graph | None, concepts: Sequence[Concept]) -> Knowledge:
+    def knowledge(
+        self, graph: Graph | None, concepts: Sequence[Concept], *, direct_only: bool
+    ) -> Knowledge:
         return Knowledge([], [])
 
     def source(self, request: Request, knowledge: Knowledge, wanted: set[int]) -> Source:

@@ -64,12 +64,15 @@ def look_up(
     method: Method,
     *,
     held_out: Iterable[str] = (),
+    direct_only: bool = False,
 ) -> Knowledge:
     """All that `method` finds, before selection. `held_out` are a training sentence's lemmas."""
     if graph is None:
         return Knowledge([], [])
     neighbours, terms = _view(graph, concepts, method, held_out)
-    paths = extract_paths(neighbours, terms) if method.paths != "none" else []
+    paths = (
+        extract_paths(neighbours, terms, direct_only=direct_only) if method.paths != "none" else []
+    )
     words = expand(neighbours, terms, len(set(concepts))) if method.expansion else []
     return Knowledge(paths, words[: method.expansion_cap])
 

@@ -21,6 +21,7 @@ from conceptweave.search.ranking import BestN, Ranking
 from conceptweave.search.settings import BEST_N, PLAIN, Decoder, Settings
 from conceptweave.search.verify import Candidate
 
+_AGENT_DOUBT = 0.5
 _HINTED = -1  # the attempt before the first
 
 
@@ -48,7 +49,7 @@ class Job:
         self._request, self._graph, self._model = request, graph, model
         concepts = request.concepts if request.ordered else sorted(request.concepts, key=str)
         self._concepts = tuple(concepts)  # so that their order matters only if it is to be kept
-        self._knowledge = model.knowledge(graph, concepts)
+        self._knowledge = model.knowledge(graph, concepts, direct_only=attempts[0].hasty)
         self._attention: tuple[float, ...] = ()
         self._is_guaranteed = decoder == "guaranteed"
         if self._is_guaranteed:
@@ -73,13 +74,18 @@ class Job:
             concepts = (hinted, *concepts) if hinted.pos else (*concepts, hinted)
         request = replace(self._request, concepts=concepts)
         constraints = Constraints(
-            make_goals(request, ranking.misused, may_split=not is_retry), vocabulary
+            make_goals(
+                request,
+                ranking.misused,
+                may_split=not is_retry,
+                is_last=self._attempt == len(self._attempts) - 1,
+            ),
+            vocabulary,
         )
         source = self._model.source(request, self._knowledge, constraints.pieces)
         if not self._is_guaranteed:
             constraints = Constraints([], vocabulary)
         settings = self._attempts[max(0, self._attempt)]
-        ranking.careful = settings.careful or bool(ranking.kept)
         return Search(settings, source, Beam(ranking, constraints, vocabulary, settings))
 
     def end_search(self, attention: Sequence[float]) -> None:
@@ -87,21 +93,32 @@ class Job:
         if not self._ranking.settle():
             self._attempt += 1
             return
-        *earlier, last = self._ranking.kept
+        last = self._ranking.kept[-1]
         if (
             self._attempt == _HINTED
             and self._hint
             and find_uses(Concept(self._hint.nodes[1]), last.tagged)
         ):
             self._hints_used.append(self._hint.oriented())
-        agents = (
-            better_agents(self._graph, self._request, last.tagged) if self._attempt >= 0 else ()
-        )
-        fresh = (hop for hop in agents if all(hop.nodes[1] not in c.lemmas for c in earlier))
-        if agent := next(fresh, None):
-            self._ranking.reopen()
-        self._hint = agent or self._steering
-        self._attempt = _HINTED if self._hint else 0
+        if self._attempt == _HINTED or self._attempts[0].hasty or not self._think_again(last):
+            self._hint = self._steering
+            self._attempt = _HINTED if self._hint else 0
+
+    def _think_again(self, last: Candidate) -> bool:
+        """Set up another search for the last sentence, if it has an unlikely agent or a weak verb."""
+        ranking = self._ranking
+        for hop in better_agents(self._graph, self._request, last.tagged):
+            if all(hop.nodes[1] not in earlier.lemmas for earlier in ranking.kept[:-1]):
+                ranking.reopen(_AGENT_DOUBT)
+                self._hint, self._attempt = hop, _HINTED
+                return True
+        if last.weak and self._attempt == 0:
+            for concept, form in last.weak:
+                ranking.misused[concept].add(form)
+            ranking.reopen(0)  # its score has a penalty already
+            self._attempt = 1
+            return True
+        return False
 
     def _sentence(self, kept: Candidate) -> Sentence:
         uses = list(zip(map(str, self._request.concepts), kept.uses, strict=True))

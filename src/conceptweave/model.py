@@ -33,7 +33,9 @@ class Model(Protocol):
     def identity(self) -> str:
         """Differs between any two models that could write differently."""
 
-    def knowledge(self, graph: Graph | None, concepts: Sequence[Concept]) -> Knowledge: ...
+    def knowledge(
+        self, graph: Graph | None, concepts: Sequence[Concept], *, direct_only: bool
+    ) -> Knowledge: ...
 
     def source(self, request: Request, knowledge: Knowledge, wanted: set[int]) -> Source:
         """What it reads. It must be able to write the `wanted` pieces."""
@@ -58,9 +60,12 @@ class BundleModel:
     def identity(self) -> str:
         return f"{self._bundle.fingerprint()} on {self._device}"
 
-    def knowledge(self, graph: Graph | None, concepts: Sequence[Concept]) -> Knowledge:
+    def knowledge(
+        self, graph: Graph | None, concepts: Sequence[Concept], *, direct_only: bool
+    ) -> Knowledge:
         method = self._bundle.method
-        return choose(look_up(graph, concepts, method), concepts, method, self._bundle.prior)
+        found = look_up(graph, concepts, method, direct_only=direct_only)
+        return choose(found, concepts, method, self._bundle.prior)
 
     def source(self, request: Request, knowledge: Knowledge, wanted: set[int]) -> Source:
         suggested = chain(knowledge.expansion, *(path.nodes for path in knowledge.paths))

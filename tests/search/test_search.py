@@ -72,7 +72,6 @@ def solve(tokenizer, concepts, **options):
     vocabulary, request = Vocabulary(tokenizer), make_request(concepts, **options)
     goals = make_goals(request, {}, may_split=True)
     ranking, settings = Ranking(request), Settings(beam=24, reward=3, margin=12)
-    ranking.careful = True
     beam = Beam(ranking, Constraints(goals, vocabulary), vocabulary, settings)
     search(BigramSteps(vocabulary, tokenizer.get_vocab_size()), [beam], breadth=8)
     ranking.settle()

@@ -48,10 +48,12 @@ class _Walker:
         hop = self._hop(edges, row, leaving=True)
         return [_Route(float(edges.weight[row]), (start.node, end.node), (hop,))]
 
-    def two_hops(self, start: Term, end: Term) -> list[_Route]:
+    def two_hops(self, start: Term, end: Term, count: int = PATHS_PER_PAIR) -> list[_Route]:
         """The strongest few. A middle node with many edges says little, so it counts for less."""
         first, second = self.edges(start), self.edges(end)
         ours, theirs = _shared(first.neighbour, second.neighbour)
+        if not len(ours):
+            return []
         middles = first.neighbour[ours]
         weights = np.sqrt(np.maximum(first.weight[ours] * second.weight[theirs], 0))
         strengths = weights / np.log(2 + self._graph.degrees(middles))
@@ -64,7 +66,7 @@ class _Walker:
                     self._hop(second, theirs[i], leaving=False),
                 ),
             )
-            for i in np.argsort(-strengths, kind="stable")[:PATHS_PER_PAIR]
+            for i in (-strengths).argsort(kind="stable")[:count]
         ]
 
     def three_hops(self, start: Term, ends: Sequence[Term]) -> list[_Route]:
@@ -84,15 +86,19 @@ class _Walker:
         return sorted(routes, key=lambda route: -route.strength)[:PATHS_PER_PAIR]
 
 
-def extract_paths(neighbours: Neighbours, terms: Sequence[Term]) -> list[Path]:
+def extract_paths(
+    neighbours: Neighbours, terms: Sequence[Term], *, direct_only: bool = False
+) -> list[Path]:
     """Up to two paths for each pair of terms, shortest first, then strongest."""
     walker, graph = _Walker(neighbours), neighbours.graph
     routes: list[_Route] = []
     for start, end in combinations(terms, 2):
         if start.node != end.node:
             direct = walker.one_hop(start, end) or walker.one_hop(end, start)
-            routes += (direct + walker.two_hops(start, end))[:PATHS_PER_PAIR]
-    for term in terms:
+            routes += direct
+            if not direct_only:
+                routes += walker.two_hops(start, end, PATHS_PER_PAIR - len(direct))
+    for term in () if direct_only else terms:
         if not any(term.node in (route.nodes[0], route.nodes[-1]) for route in routes):
             routes += walker.three_hops(term, [other for other in terms if other.node != term.node])
     paths = (Path(tuple(map(graph.name, route.nodes)), route.hops).oriented() for route in routes)

@@ -1,19 +1,18 @@
 """A path through the graph, and its readings as a list, a diagram and a phrase."""
 
 import re
-from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Hop:
+class Hop(NamedTuple):
     """One step of a path. If not `forward`, it runs against its edge's direction."""
 
     relation: str
     forward: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Path:
+class Path(NamedTuple):
     nodes: tuple[str, ...]
     hops: tuple[Hop, ...]
 
@@ -46,5 +45,6 @@ class Path:
         return " ".join([self.nodes[0], *(f"{arrow} {node}" for arrow, node in steps)])
 
 
+@cache
 def _in_words(relation: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", relation.rpartition("/")[2]).lower()

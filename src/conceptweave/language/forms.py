@@ -133,6 +133,7 @@ def forms_of(concept: Concept) -> tuple[Form, ...]:
     return tuple(dict.fromkeys(forms))
 
 
+@lru_cache(maxsize=8192)
 def particle_of(concept: Concept) -> str:
     """The second word of a phrasal verb that an object may split, or else nothing."""
     verb, _, rest = concept.text.partition(" ")
@@ -140,6 +141,7 @@ def particle_of(concept: Concept) -> str:
     return rest if is_verb and rest in _SEPARABLE else ""
 
 
+@lru_cache(maxsize=8192)
 def lemma_of(concept: Concept) -> str:
     """The concept in lower case, with its head uninflected."""
     text = concept.text.lower()

@@ -1,9 +1,8 @@
 """The table of English lemmas and their real inflections."""
 
 import gzip
-from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,16 +18,27 @@ class Entry(NamedTuple):
     inflections: tuple[str, ...]
 
 
-class Lexicon:
-    def __init__(self, entries: Iterable[Entry]) -> None:
-        self._readings: dict[str, list[Entry]] = defaultdict(list)
-        for entry in entries:
-            for word in (entry.lemma, *entry.inflections):
-                self._readings[word].append(entry)
+def _parse(line: str) -> Entry:
+    lemma, pos, uses, *inflections = line.split("\t")
+    return Entry(lemma, pos, int(uses), tuple(inflections))
 
-    def readings(self, word: str, pos: str = "") -> list[Entry]:
+
+class Lexicon:
+    """Entries stay text until asked for, which is quick to load and spares the collector."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        self._lines: dict[str, str] = {}
+        for line in lines:
+            fields = line.split("\t")
+            for word in (fields[0], *fields[3:]):
+                self._lines[word] = f"{self._lines[word]}\n{line}" if word in self._lines else line
+        self.readings = lru_cache(maxsize=16384)(self._readings)
+        self.lemma = lru_cache(maxsize=16384)(self._lemma)
+
+    def _readings(self, word: str, pos: str = "") -> tuple[Entry, ...]:
         """The entries that have `word` as their lemma or as an inflection."""
-        return [entry for entry in self._readings.get(word, ()) if pos in ("", entry.pos)]
+        entries = map(_parse, self._lines.get(word, "").splitlines())
+        return tuple(entry for entry in entries if pos in ("", entry.pos))
 
     def entry(self, lemma: str, pos: str) -> Entry | None:
         return next((entry for entry in self.readings(lemma, pos) if entry.lemma == lemma), None)
@@ -36,7 +46,7 @@ class Lexicon:
     def likeliest(self, word: str, pos: str = "") -> Entry | None:
         return max(self.readings(word, pos), key=lambda entry: entry.uses, default=None)
 
-    def lemma(self, word: str, pos: str = "") -> str:
+    def _lemma(self, word: str, pos: str = "") -> str:
         entry = self.likeliest(word, pos)
         return entry.lemma if entry else word
 
@@ -47,8 +57,7 @@ def write_lexicon(entries: Iterable[Entry], path: Path) -> None:
 
 
 def read_lexicon(path: Path) -> Lexicon:
-    rows = (line.split("\t") for line in gzip.decompress(path.read_bytes()).decode().split("\n"))
-    return Lexicon(Entry(row[0], row[1], int(row[2]), tuple(row[3:])) for row in rows)
+    return Lexicon(gzip.decompress(path.read_bytes()).decode().split("\n"))
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from conceptweave.language.concepts import Concept
 from conceptweave.language.forms import Form, forms_of, particle_of
@@ -40,6 +41,8 @@ def _whole_uses(forms: Iterable[Form], sentence: Tagged) -> list[Use]:
     ends = {word.end for word in sentence.words}
     uses: dict[tuple[int, int], Use] = {}
     for form in forms:
+        if form.text[1:] not in sentence.text:
+            continue
         places = [(0, capitalise(form.text))]
         if form.text in sentence.text:
             places += [(word.start, form.text) for word in sentence.words]
@@ -74,11 +77,19 @@ def find_uses(concept: Concept, sentence: Tagged, *, exact: bool = False) -> lis
     return uses
 
 
+def _are_apart(uses: Sequence[Use]) -> bool:
+    parts = sorted(part for use in uses for part in use.parts)
+    return all(earlier[1] <= later[0] for earlier, later in pairwise(parts))
+
+
 def assign_uses(options: Sequence[Sequence[Use]], *, ordered: bool = False) -> list[Use | None]:
     """Give as many concepts as possible one of their `options`, no two overlapping.
 
     If `ordered`, each must also start after the one before it.
     """
+    firsts = [uses[0] for uses in options if uses]
+    if len(firsts) == len(options) and not ordered and _are_apart(firsts):
+        return list(firsts)
     # Partial assignments that occupy the same characters have the same futures: keep the fullest.
     best: dict[int, list[Use | None]] = {0: []}
     for uses in options:

@@ -1,6 +1,8 @@
 """The shipped part-of-speech tagger, on ONNX Runtime."""
 
 import json
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -52,7 +54,8 @@ class Features:
         self._describe = lru_cache(maxsize=32768)(self._describe_word)
 
     def _describe_word(self, word: str) -> tuple[int, int, int, int]:
-        lower = word.lower().replace("’", "'")
+        lower = unicodedata.normalize("NFD", word.lower().replace("’", "'"))
+        lower = re.sub("[\u0300-\u036f]", "", lower)  # "naïve" is known as "naive"
         last_part = lower.rpartition("-")[2]
         marks = (word[0].isupper(), word.isupper(), "-" in word, any(map(str.isdigit, word)))
         readings = {

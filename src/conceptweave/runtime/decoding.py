@@ -20,6 +20,7 @@ from conceptweave.runtime.source import (
 )
 
 _STEPS_PER_CHUNK = 3
+_EXTRAS = 16  # each step reads all their vectors, so they are padded little
 
 
 def size_class(source: Source) -> tuple[int, int]:
@@ -27,7 +28,7 @@ def size_class(source: Source) -> tuple[int, int]:
 
     Padding changes how sums are rounded, so it is fixed by the request, never by its batch.
     """
-    return -(-len(source.pieces) // 8) * 8, (len(source.extras) // 32 + 1) * 32
+    return -(-len(source.pieces) // 8) * 8, (len(source.extras) // _EXTRAS + 1) * _EXTRAS
 
 
 class Decoding:

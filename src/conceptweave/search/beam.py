@@ -87,7 +87,10 @@ class Beam:
                 offers = ((p, scores.table[row, columns.column(p)]) for p in wanted)
                 pieces = [pair for pair in offers if pair[1] < values[place - 1]]
             for piece, value in pieces:
-                if child := self._extend(parent, piece, value, row):
+                # A rare piece is on offer only for its goal; left free, the model overuses it.
+                is_reserved = piece not in columns.places and piece in self._constraints.pieces
+                child = self._extend(parent, piece, value, row)
+                if child and (child.advances or not is_reserved):
                     rank = child.score + settings.reward * child.state.progress
                     heappush(queue, (-rank, i, -1 - piece, child))
         self._keep(live)
@@ -112,11 +115,15 @@ class Beam:
         score, lemmas = parent.score + log_probability, parent.lemmas
         if self._taste and not advances and (score := score - self._taste.cost(about)) == -math.inf:
             return None
-        if about.is_pronoun and not (parent.pieces or advances):
-            score -= self._settings.pronoun_penalty
+        if not parent.pieces:
+            score -= (
+                self._settings.opening_penalty
+                if advances
+                else self._settings.pronoun_penalty * about.is_pronoun
+            )
         if about.is_content:
-            if about.lemma in lemmas and not advances:
-                score -= self._settings.repeat_penalty
+            if about.lemma in lemmas and not advances:  # each time costs more, so it cannot loop
+                score -= self._settings.repeat_penalty * lemmas.count(about.lemma) ** 2
             lemmas += (about.lemma,)
         return Hypothesis(pieces, text, words, lemmas, state, advances, score, row)
 

@@ -1,7 +1,6 @@
 """What the search needs to know about a piece, worked out from the text that it adds."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from conceptweave.language.lexicon import shipped_lexicon
@@ -29,7 +28,6 @@ class Piece(NamedTuple):
     is_pronoun: bool
 
 
-@lru_cache(maxsize=32768)
 def lemma_of_word(word: str) -> str:
     return "a" if word.lower() == "an" else shipped_lexicon().lemma(word.lower())
 

@@ -13,13 +13,14 @@ class Settings:
     """Rewards, penalties and margins are in nats, like the log-probabilities they are added to."""
 
     beam: int
-    reward: float = 0.4  # for each concept met; much more gives word salad
+    reward: float = 0.25  # for each concept met; much more gives word salad
     margin: float = 2.5  # a hypothesis this far behind its request's best is dropped
     repeat_penalty: float = 2.0
-    pronoun_penalty: float = 2.0  # as the first word, where it has nothing to refer to
+    pronoun_penalty: float = 0.8  # as the first word, where it has nothing to refer to
+    opening_penalty: float = 2.0  # for a concept as the first word, which is often no fit subject
     length_power: float = 0.7  # an ended hypothesis's score is divided by its length to this power
     variety: float = 1.5  # against a word that an earlier sentence for the request has
-    careful: bool = False  # see `Ranking`
+    hasty: bool = False  # takes only one-hop paths, and never thinks again about a valid sentence
     blocks_trigrams: bool = False
 
     @property
@@ -30,14 +31,18 @@ class Settings:
 
 # A request that fails one search goes on to the next.
 _RETRIES = (
-    Settings(beam=6, reward=1.5, margin=5, variety=2.5, careful=True),
-    Settings(beam=8, reward=3, margin=7, variety=5, careful=True),
-    Settings(beam=24, reward=6, margin=14, variety=9, careful=True),
+    Settings(beam=4, reward=1.5, margin=4, variety=2.5),
+    Settings(beam=8, reward=3, margin=7, variety=5),
+    Settings(beam=16, reward=6, margin=14, variety=9),
 )
 EFFORTS: dict[Effort, tuple[Settings, ...]] = {
-    "fast": (Settings(beam=2, margin=1), *_RETRIES),
-    "balanced": (Settings(beam=4), *_RETRIES),
-    "best": (Settings(beam=12, margin=6, careful=True), *_RETRIES),
+    "fast": (
+        Settings(beam=1, reward=0.4, hasty=True),
+        Settings(beam=2, reward=2, margin=4, variety=3),
+        Settings(beam=8, reward=5, margin=12, variety=8),
+    ),
+    "balanced": (Settings(beam=2, margin=2), *_RETRIES),
+    "best": (Settings(beam=8, margin=5), *_RETRIES),
 }
 
 # The paper's decoders: no constraints, no second attempt, and sentences ranked by probability.
@@ -47,6 +52,7 @@ PLAIN = Settings(
     margin=math.inf,
     repeat_penalty=0,
     pronoun_penalty=0,
+    opening_penalty=0,
     length_power=0,
     blocks_trigrams=True,
 )

@@ -14,7 +14,7 @@ from conceptweave.request import Request
 from conceptweave.search.pieces import FUNCTION_WORDS, lemma_of_word
 
 _CERTAINTY_WEIGHT = 0.3
-_WEAK_VERB_PENALTY = 0.3
+_WEAK_VERB_PENALTY = 0.6
 _MOST_SHARED = 0.65
 
 
@@ -25,6 +25,7 @@ class Candidate:
     `score` is the search's, less penalties for a doubtful tag or a verb that reads like none.
     `coverage` is the share of concepts present times the share in the right part of speech.
     `misused` are the forms that it has only in the wrong part of speech.
+    `weak` are the forms of verbs that a reader might take for another part of speech.
     `lemmas` are those of its words outside the concepts.
     """
 
@@ -35,6 +36,7 @@ class Candidate:
     coverage: float
     faults: list[str]
     misused: list[tuple[Concept, str]]
+    weak: list[tuple[Concept, str]]
     lemmas: frozenset[str]
 
     def differs_from(self, other: "Candidate") -> bool:
@@ -108,9 +110,12 @@ def verify(request: Request, text: str, score: float) -> Candidate:
     ]
     taken = sum(use.characters for use in uses if use)
     others = [word for word in tagged.words if not taken >> word.start & 1]
-    for head in (use.head for c, use in zip(concepts, uses, strict=True) if use and c.pos):
-        score += _CERTAINTY_WEIGHT * math.log(tagged.confidence[head])
-        score -= _WEAK_VERB_PENALTY * _is_weak_verb(tagged, head)
+    checked = [
+        (concept, use) for concept, use in zip(concepts, uses, strict=True) if use and concept.pos
+    ]
+    weak = [(c, text[use.start : use.end]) for c, use in checked if _is_weak_verb(tagged, use.head)]
+    certainty = sum(math.log(tagged.confidence[use.head]) for _, use in checked)
+    score += _CERTAINTY_WEIGHT * certainty - _WEAK_VERB_PENALTY * len(weak)
     return Candidate(
         text=text,
         tagged=tagged,
@@ -124,5 +129,6 @@ def verify(request: Request, text: str, score: float) -> Candidate:
             if not good
             for use in options
         ],
+        weak=weak,
         lemmas=frozenset(lemma_of_word(word.text) for word in others if word.text[0].isalnum()),
     )
