@@ -105,7 +105,7 @@ class Job:
             self._attempt = _HINTED if self._hint else 0
 
     def _think_again(self, last: Candidate) -> bool:
-        """Set up another search for the last sentence, if it has an unlikely agent or a weak verb."""
+        """Set up another search if the last sentence has an unlikely agent or a weak verb."""
         ranking = self._ranking
         for hop in better_agents(self._graph, self._request, last.tagged):
             if all(hop.nodes[1] not in earlier.lemmas for earlier in ranking.kept[:-1]):

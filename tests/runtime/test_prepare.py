@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -45,7 +46,7 @@ def test_a_bundle_of_format_1_opens_and_takes_the_controls(tmp_path):
     result = Generator(model=folder).generate(
         ["penguin", "eats", "fish"], exact=True, ordered=True, topic="ice"
     )
-    assert result.sentences[0].text.startswith("The penguin eats a fish")
+    assert re.search(r"penguin.* eats.* fish", result.sentences[0].text)
 
 
 def test_a_base_with_other_weights_is_refused(bundle, tmp_path):

@@ -14,6 +14,7 @@ from conceptweave.search.verify import verify
         (["dog"], {}, "A dog in the park.", "not a complete sentence"),
         (["dog"], {}, "A dog runs in the", "not a complete sentence"),
         (["dog"], {}, "Runs with the dog.", "not a complete sentence"),
+        (["dog"], {}, "A dogs are in the park.", "before a plural"),
         (["dog"], {}, "the dog runs.", "lower case"),
         (["dog"], {"avoid": ["run"]}, "The dog ran home.", "avoided word"),
         (["dog"], {"avoid": ["pick up"]}, "He picks the dog up.", "avoided word"),

@@ -103,6 +103,8 @@ class Beam:
         state, advances = parent.state.after(piece, about.joins_word)
         if not (advances or about.is_free or (about.is_stop and parent.state.is_complete)):
             return None
+        if parent.advances and about.joins_word and not advances:
+            return None  # it would turn a concept's beginning into some other word
         pieces, text = (*parent.pieces, piece), parent.text + about.text
         # A concept's first pieces may spell an avoided word: the "dog" of "dogma".
         if request.avoided and request.finds_avoided(text + "x" if advances else text):

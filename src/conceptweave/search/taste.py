@@ -9,7 +9,7 @@ from conceptweave.language.word_lists import is_common
 from conceptweave.request import Request
 from conceptweave.search.pieces import Piece
 
-_SEED_COST = 3.0  # the most that a seed holds against a word
+_SEED_COSTS = (-1.5, 3.0)  # some words gain, or a seed would only make sentences shorter
 _FUNCTION_SHARE = 0.4  # of a cost, for a word that grammar may call for
 
 
@@ -35,11 +35,10 @@ class Taste:
         if request.simple and not (is_whole and is_common(piece.text.strip())):
             return math.inf
         cost = self._variety * math.sqrt(self._used[piece.lemma])
-        if request.seed is not None and piece.lemma:
-            cost += (
-                _SEED_COST
-                * random.Random(
-                    f"{request.seed} {sorted(map(str, request.concepts))} {piece.lemma}"
-                ).random()
+        cost *= 1 if piece.is_content else _FUNCTION_SHARE
+        if request.seed is not None and piece.lemma not in ("", "a", "the"):
+            draw = random.Random(
+                f"{request.seed} {sorted(map(str, request.concepts))} {piece.lemma}"
             )
-        return cost if piece.is_content else cost * _FUNCTION_SHARE
+            cost += draw.uniform(*_SEED_COSTS)
+        return cost

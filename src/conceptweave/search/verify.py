@@ -54,6 +54,18 @@ def _is_complete(tagged: Tagged) -> bool:
     return tagged.labels[0] != "MAIN" or is_command or tagged.text.endswith("?")
 
 
+def _has_wrong_article(tagged: Tagged) -> bool:
+    """As in "a bats are". Compounds such as "a sports car" are fine."""
+    words, labels, lexicon = tagged.words, tagged.labels, shipped_lexicon()
+    return any(
+        words[i - 1].text.lower() in ("a", "an")
+        and labels[i] == "NOUN" != labels[i + 1]
+        and lexicon.lemma(words[i].text, "N") != words[i].text
+        and not lexicon.entry(words[i].text, "N")
+        for i in range(1, len(words) - 1)
+    )
+
+
 def _is_weak_verb(tagged: Tagged, i: int) -> bool:
     """One that could pass for a noun or an adjective.
 
@@ -78,6 +90,7 @@ def _other_faults(request: Request, text: str, tagged: Tagged, others: list[Word
     broken = {
         "it is not a complete sentence": not _is_complete(tagged),
         "it starts in lower case": text[:1].islower() and others[:1] == tagged.words[:1],
+        "it has 'a' before a plural": _has_wrong_article(tagged),
         "it holds a broken character": any("\ufffd" in word.text for word in others),
         "it holds an avoided word": request.finds_avoided(text)
         or any(find_uses(verb, tagged) for verb in request.avoided_phrasals),
