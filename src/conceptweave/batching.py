@@ -8,7 +8,7 @@ from conceptweave.job import Job, Search
 from conceptweave.model import Model
 from conceptweave.search.loop import search
 
-_BATCH_HYPOTHESES = 320
+_BATCH_HYPOTHESES = 192  # more is no quicker, and takes more memory
 
 
 def solve(jobs: Sequence[Job], model: Model, stop: Event | None) -> None:
