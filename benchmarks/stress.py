@@ -107,6 +107,7 @@ def main(count: int = 5000, kills: int = 20, tagger: str = "") -> None:
     entries, forms = _forms(), defaultdict[str, set[str]](set)
     for (word, _), each in entries.items():
         forms[word] |= each
+    forms["x-ray"] = {"x-rays"}
     with tempfile.TemporaryDirectory() as name:
         source, output = Path(name, "in.jsonl"), Path(name, "out.jsonl")
         source.write_text("".join(json.dumps(row) + "\n" for row in _requests(entries, count)))

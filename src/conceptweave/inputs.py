@@ -82,7 +82,9 @@ def steer(graph: Graph | None, request: Request) -> Path | None:
     if not (graph and graph.steers):
         return None
     hops = suggestions(*_view(graph, request.concepts, Method()))
-    fitting = (hop for hop in hops if len(hop.nodes[1].encode()) <= MAX_CHARACTERS)
+    fitting = (
+        h for h in hops if h.nodes[1].isprintable() and len(h.nodes[1].encode()) <= MAX_CHARACTERS
+    )
     return next((hop for hop in fitting if not request.finds_avoided(hop.nodes[1])), None)
 
 

@@ -26,6 +26,8 @@ def evaluate(
     """Score sentences as the CommonGen benchmark does."""
     texts, rows = read_predictions(predictions), read_scenes(references, concepts)
     scenes = by_concept_set(rows)
+    while len(texts) > len(scenes) and len(texts) != len(rows) and not texts[-1]:
+        texts.pop()  # blank lines at the file's end
     if len(texts) == len(rows):  # one for each row, where a set may have several rows
         texts = [texts[place] for place in scenes]
     with needs_extra("eval", "evaluation"):

@@ -25,7 +25,7 @@ def read_predictions(path: Path) -> list[str]:
     for row in read_rows(
         path,
         is_heading=sure_of(("sentence", "prediction")),
-        of_text=lambda line: {"sentence": line.strip().partition("\t")[0]},
+        of_text=lambda line: {"sentence": " ".join(line.strip().partition("\t")[0].split())},
         layout=Layout(),
     ):
         try:

@@ -21,7 +21,7 @@ def _column_order(cells: list[str]) -> list[int] | None:
     order = [i for names in _HEADINGS for i, cell in enumerate(cells) if cell.lower() in names]
     if len(order) < 2:
         return None
-    if len(order) < max(3, len(cells)) or cells[order[2]].lower() not in _HEADINGS[2]:
+    if len(order) < 3 or cells[order[2]].lower() not in _HEADINGS[2]:
         raise ValueError("its header must be start,relation,end, with an optional weight")
     return order
 
