@@ -128,8 +128,8 @@ class Job:
         return Sentence(kept.text, round(kept.score, 4), spans, missing, cloze)
 
     def result(self) -> Result:
-        paths, attention = self._knowledge.paths, self._attention
-        paths = list(dict.fromkeys([*paths, *self._hints_used]))  # of those, it read only a word
+        attention = self._attention  # a hint gets none, since the model read only its word
+        paths = list(dict.fromkeys([*self._knowledge.paths, *self._hints_used]))
         result = Result(
             concepts=tuple(map(str, self._request.concepts)),
             sentences=tuple(map(self._sentence, self._ranking.kept)),

@@ -31,6 +31,11 @@ def fingerprint(paths: Iterable[Path]) -> str:
     return hashlib.sha256("".join(map(sha256, paths)).encode()).hexdigest()[:24]
 
 
+def path_key(path: Path) -> str:
+    """A file name that stands for `path`, however it is spelled."""
+    return hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:24]
+
+
 def refuse_if_used(folder: Path) -> None:
     if folder.resolve() == Path.cwd():
         raise ConceptweaveError("the output cannot be the current folder; name a new one")
@@ -44,7 +49,7 @@ def locked(target: Path, *, wait: bool = True) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     locks = cache_folder() / "locks"
-    lock = FileLock(locks / hashlib.sha256(os.fsencode(target.resolve())).hexdigest()[:24])
+    lock = FileLock(locks / path_key(target))
     try:
         locks.mkdir(parents=True, exist_ok=True)
         held = lock.acquire(blocking=wait)

@@ -3,9 +3,7 @@
 `OUTPUT.partial` has a line that identifies the job, then one line for each row done.
 """
 
-import hashlib
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -34,8 +32,7 @@ class Journal:
         self.is_finished = False
         self._job = {"conceptweave_journal": str(FORMAT), **job}
         self.path = self.output.with_name(f"{self.output.name}.partial")
-        name = hashlib.sha256(os.fsencode(self.output)).hexdigest()[:24]
-        self._receipt = storage.cache_folder() / "receipts" / name
+        self._receipt = storage.cache_folder() / "receipts" / storage.path_key(output)
 
     def _check_job(self, earlier: object) -> None:
         if not isinstance(earlier, dict) or "conceptweave_journal" not in earlier:

@@ -172,6 +172,6 @@ def _fullest(readings: set[int]) -> list[int]:
     """Fullest first, without those that meet only some of another's goals."""
     kept: list[int] = []
     for met in sorted(sorted(readings), key=int.bit_count, reverse=True):
-        if not (kept and any(met | other == other for other in kept)):
+        if not any(met | other == other for other in kept):
             kept.append(met)
     return kept
