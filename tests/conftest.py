@@ -137,13 +137,15 @@ def tiny_bundle(train_tiny, tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_bert():
     """A random two-layer BERT with UniLM's six segment types, and its pieces."""
-    import tokenizers
     import torch
     import transformers
 
-    tokenizer = tokenizers.BertWordPieceTokenizer(lowercase=False)
-    tokenizer.train_from_iterator([*SENTENCES, ",'-;"], min_frequency=1, show_progress=False)
-    pieces = sorted(tokenizer.get_vocab(), key=tokenizer.token_to_id)
+    # Spelled out, since the WordPiece trainer gives another vocabulary at every run.
+    text = " ".join(SENTENCES) + ",'-;"
+    letters = sorted(set(text) - {" "})
+    words = sorted(set(re.findall(r"\w\w+", text)))
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *words]
+    pieces += [f"##{letter}" for letter in letters]
     pieces += [f"[unused{i}]" for i in range(330 - len(pieces))]
     torch.manual_seed(0)
     config = transformers.BertConfig(
