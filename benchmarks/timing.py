@@ -41,4 +41,5 @@ def run(*command: str | Path, **environment: str) -> Run:
 
 
 def concept_sets(path: Path) -> list[list[str]]:
-    return [entry.request["concepts"] for entry in read_requests(path) if entry.request]
+    requests = (entry.request for entry in read_requests(path))
+    return [request["concepts"] for request in requests if not isinstance(request, Exception)]

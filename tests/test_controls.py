@@ -7,6 +7,8 @@ import pytest
 
 from conceptweave import Generator, RequestError
 from conceptweave.language.word_lists import is_common
+from conceptweave.request import make_request
+from conceptweave.search.verify import verify
 
 MANY = (
     "baker bread oven bake_V goat hill climb_V sailor boat storm row_V nurse bandage arm wrap_V "
@@ -56,6 +58,12 @@ def test_the_key_fills_the_cloze(generator):
         sentence.cloze.text.replace("_____", "{}").format(*sentence.cloze.answers) == sentence.text
     )
     assert "coat" not in sentence.cloze.text
+
+
+def test_a_cloze_does_not_show_its_own_answer():
+    text = "The old coat hangs beside two new coats."
+    assert not verify(make_request(["coat"]), text, 0).faults
+    assert "cloze" in verify(make_request(["coat"], cloze=True), text, 0).faults[0]
 
 
 def test_a_topic_changes_the_sense(generator):

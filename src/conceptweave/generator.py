@@ -2,34 +2,35 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain, islice, repeat, takewhile
-from threading import Event
 from typing import Any, Unpack
 
 from conceptweave import storage
-from conceptweave.batching import solve
 from conceptweave.errors import ConceptweaveError, RequestError, check_choice
 from conceptweave.job import Job
 from conceptweave.knowledge.sources import open_graph
+from conceptweave.knowledge.store import Graph
 from conceptweave.model import Model, open_model
-from conceptweave.passages import join_results, split_request
+from conceptweave.passages import split_request
+from conceptweave.pool import Pool
 from conceptweave.request import Options, Request, check_options, make_request, request_from_row
 from conceptweave.result import Result
 from conceptweave.search.settings import EFFORTS, Decoder, Effort
 
 _WINDOW = 1024  # requests read ahead, to be shared among workers and sorted into batches
 _FIRST_WINDOWS = (32, 256)  # of a stream, so that its first results come soon
-_FEWEST_TO_SHARE = 16
+_SHIPPED_FOR = {"fast": "default", "balanced": "default", "best": "large"}
 
 
 class Generator:
     """Writes sentences that use every concept given.
 
-    `model` is `default`, a bundle's folder, or a Hugging Face model's name or folder. `graph` is
-    `embedded`, `conceptnet`, `none`, an index folder, a CSV of triples or a ConceptNet dump.
-    `device` is `cpu`, `cpu-fp32`, `cuda` or `mps`; on the first, `threads` is one a core, up to
-    four. The paper's decoders, `beam` and `best-n`, guarantee nothing.
+    `model` is `default`, which goes by the effort; `small` or `large`; a bundle's folder; or a
+    Hugging Face model's name or folder. `graph` is `embedded`, `conceptnet`, `none`, an index
+    folder, a CSV of triples or a ConceptNet dump. `device` is `cpu`, `cpu-fp32`, `cuda` or `mps`;
+    on the first, `threads` is one a core, up to four. The paper's decoders, `beam` and `best-n`,
+    guarantee nothing.
     """
 
     def __init__(
@@ -48,11 +49,13 @@ class Generator:
         if threads is not None and not (isinstance(threads, int) and threads > 0):
             raise ConceptweaveError(f"threads must be a whole number above 0, not {threads!r}")
         self._graph = open_graph(graph)
-        if model == "default" and effort == "best":
-            model = "large"
+        if model == "default":
+            model = _SHIPPED_FOR[effort]
         self._model = (
             open_model(model, device, threads) if isinstance(model, str | os.PathLike) else model
         )
+        plan = partial(_jobs, self._graph, self._model, effort, decoding)
+        self._pool = Pool(self._model, plan, self._model.workers)
 
     @classmethod
     def from_transformers(
@@ -81,10 +84,12 @@ class Generator:
 
     def generate(self, concepts: Iterable[str], **options: Unpack[Options]) -> Result:
         """Up to `n` sentences. Raises `RequestError` if the request is malformed or impossible."""
-        return self._answer([make_request(concepts, **options)])[0]
+        return self._pool.answer([make_request(concepts, **options)])[0]
 
     def generate_many(
-        self, requests: Iterable[Iterable[str] | Mapping[str, Any]], **options: Unpack[Options]
+        self,
+        requests: Iterable[Iterable[str] | Mapping[str, Any] | RequestError],
+        **options: Unpack[Options],
     ) -> Iterator[Result]:
         """One result for each request, lazily and in order. A bad request gets an `error`.
 
@@ -98,41 +103,32 @@ class Generator:
         checked = (_checked(row, options) for row in requests)
         sizes = chain([] if isinstance(requests, Sized) else _FIRST_WINDOWS, repeat(_WINDOW))
         windows = takewhile(bool, (list(islice(checked, size)) for size in sizes))
-        return chain.from_iterable(map(self._share_out, windows))
+        return chain.from_iterable(map(self._answer, windows))
 
-    def _share_out(self, window: Sequence[Request | Result]) -> list[Result]:
+    async def generate_async(self, concepts: Iterable[str], **options: Unpack[Options]) -> Result:
+        """As `generate`, but calls that wait at the same time are answered in batches."""
+        from asyncio import wrap_future
+
+        return await wrap_future(*self._pool.submit([make_request(concepts, **options)]))
+
+    def _answer(self, window: Sequence[Request | Result]) -> list[Result]:
         requests = [each for each in window if isinstance(each, Request)]
-        if len(requests) < _FEWEST_TO_SHARE or (workers := self._model.workers) == 1:
-            shares = [self._answer(requests)]
-        else:
-            parts, stop = (requests[i::workers] for i in range(workers)), Event()
-            with ThreadPoolExecutor(workers) as pool:
-                try:
-                    shares = list(pool.map(lambda part: self._answer(part, stop), parts))
-                finally:
-                    stop.set()  # after Ctrl-C, the workers drop the rest of their shares
-        answers = (shares[i % len(shares)][i // len(shares)] for i in range(len(requests)))
+        answers = iter(self._pool.answer(requests))
         return [next(answers) if isinstance(each, Request) else each for each in window]
 
-    def _answer(self, requests: Sequence[Request], stop: Event | None = None) -> list[Result]:
-        """`stop` is given to each of several workers."""
-        graph, model = self._graph, self._model
-        passages = [
-            [
-                Job(part, graph, model, self._attempts, self._decoder)
-                for part in split_request(request, graph)
-            ]
-            for request in requests
-        ]
-        solve([job for jobs in passages for job in jobs], model, stop)
-        return [
-            join_results(request, [job.result() for job in jobs])
-            for request, jobs in zip(requests, passages, strict=True)
-        ]
+
+def _jobs(
+    graph: Graph | None, model: Model, effort: Effort, decoder: Decoder, request: Request
+) -> list[Job]:
+    parts = split_request(request, graph)
+    return [Job(part, graph, model, EFFORTS[effort], decoder) for part in parts]
 
 
 def _checked(row: Any, options: Mapping[str, Any]) -> Request | Result:
+    """The file readers give a row that they could not read as its error."""
     try:
+        if isinstance(row, RequestError):
+            raise row
         return request_from_row(row, options)
     except RequestError as error:
         return Result(error=str(error))

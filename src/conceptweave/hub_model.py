@@ -50,8 +50,9 @@ class HubSteps:
         self._model, self._cache = model, None
         self._prompts = torch.tensor([source.pieces for source in sources], device=model.device)
         self._encoded: Any = None
-        keeps_logits = "logits_to_keep" in inspect.signature(model.forward).parameters
-        self._options = {"use_cache": True} | ({"logits_to_keep": 1} if keeps_logits else {})
+        takes = inspect.signature(model.forward).parameters
+        self._cache_name = "cache" if "cache" in takes else "past_key_values"
+        self._options = {"use_cache": True} | {k: 1 for k in ["logits_to_keep"] if k in takes}
 
     def attention(self, request: int) -> list[float]:
         return []
@@ -60,8 +61,8 @@ class HubSteps:
         inputs: dict[str, Any] = {"input_ids": pieces}
         if self._encoded is not None:
             inputs = {"decoder_input_ids": pieces, "encoder_outputs": (self._encoded,)}
-        output = self._model(**inputs, past_key_values=self._cache, **self._options)
-        self._cache = output.past_key_values
+        output = self._model(**inputs, **{self._cache_name: self._cache}, **self._options)
+        self._cache = output[self._cache_name]
         return output.logits[:, -1, : len(self.shortlist)].float().log_softmax(-1).cpu().numpy()
 
     @torch.inference_mode()

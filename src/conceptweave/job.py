@@ -22,7 +22,6 @@ from conceptweave.search.settings import BEST_N, PLAIN, Decoder, Settings
 from conceptweave.search.verify import Candidate
 
 _AGENT_DOUBT = 0.5
-_HINTED = -1  # the attempt before the first
 
 
 class Search(NamedTuple):
@@ -31,11 +30,18 @@ class Search(NamedTuple):
     beam: Beam
 
 
-class Job:
-    """Each sentence is looked for with each of `attempts` in turn, until one finds it.
+class _Attempt(NamedTuple):
+    """`level` counts the effort's searches. A `hint` leads to a word to seek like a concept."""
 
-    The graph may give a hint: a word to seek like a concept, in an attempt before those. It does
-    so at once if it is a user's own, or else on seeing a sentence with an unlikely agent.
+    level: int
+    hint: Path | None = None
+
+
+class Job:
+    """Each sentence is looked for with each of `levels` in turn, until one finds it.
+
+    A user's own graph may put a hint before those. Any graph may give one afterwards, on seeing a
+    sentence with an unlikely agent.
     """
 
     def __init__(
@@ -43,82 +49,71 @@ class Job:
         request: Request,
         graph: Graph | None,
         model: Model,
-        attempts: Sequence[Settings],
+        levels: Sequence[Settings],
         decoder: Decoder,
     ) -> None:
         self._request, self._graph, self._model = request, graph, model
         concepts = request.concepts if request.ordered else sorted(request.concepts, key=str)
         self._concepts = tuple(concepts)  # so that their order matters only if it is to be kept
-        self._knowledge = model.knowledge(graph, concepts, direct_only=attempts[0].hasty)
+        self._knowledge = model.knowledge(graph, concepts, direct_only=levels[0].hasty)
         self._attention: tuple[float, ...] = ()
         self._is_guaranteed = decoder == "guaranteed"
         if self._is_guaranteed:
-            self._ranking, self._attempts = Ranking(request), attempts
+            self._ranking, self._levels = Ranking(request), levels
         else:
             self._ranking = BestN(request, BEST_N if decoder == "best-n" else 1)
-            self._attempts = [replace(PLAIN, beam=max(PLAIN.beam, request.n))]
-        self._steering = self._hint = steer(graph, request) if self._is_guaranteed else None
-        self._attempt = _HINTED if self._hint else 0
+            self._levels = [replace(PLAIN, beam=max(PLAIN.beam, request.n))]
+        hint = steer(graph, request) if self._is_guaranteed else None
+        self._usual = ([_Attempt(0, hint)] if hint else []) + [
+            *map(_Attempt, range(len(self._levels)))
+        ]
+        self._pending = self._usual
         self._hints_used: list[Path] = []
 
     @property
     def is_done(self) -> bool:
-        return len(self._ranking.kept) == self._request.n or self._attempt == len(self._attempts)
+        return len(self._ranking.kept) == self._request.n or not self._pending
 
     def next_search(self) -> Search:
         """What the model reads, and what its hypotheses must meet, given what has failed so far."""
-        ranking, vocabulary, is_retry = self._ranking, self._model.vocabulary, self._attempt > 0
-        concepts = self._concepts
-        if self._hint and self._attempt == _HINTED:
-            hinted = Concept(self._hint.nodes[1], "N" * is_person(self._hint.nodes[1]))
+        (level, hint), concepts = self._pending[0], self._concepts
+        ranking, vocabulary = self._ranking, self._model.vocabulary
+        if hint:
+            hinted = Concept(hint.nodes[1], "N" * is_person(hint.nodes[1]))
             concepts = (hinted, *concepts) if hinted.pos else (*concepts, hinted)
         request = replace(self._request, concepts=concepts)
-        constraints = Constraints(
-            make_goals(
-                request,
-                ranking.misused,
-                may_split=not is_retry,
-                is_last=self._attempt == len(self._attempts) - 1,
-            ),
-            vocabulary,
-        )
+        is_last = level == len(self._levels) - 1
+        goals = make_goals(request, ranking.misused, may_split=not level, is_last=is_last)
+        constraints = Constraints(goals, vocabulary)
         source = self._model.source(request, self._knowledge, constraints.pieces)
         if not self._is_guaranteed:
             constraints = Constraints([], vocabulary)
-        settings = self._attempts[max(0, self._attempt)]
+        settings = self._levels[level]
         return Search(settings, source, Beam(ranking, constraints, vocabulary, settings))
 
     def end_search(self, attention: Sequence[float]) -> None:
         self._attention = tuple(round(share, 3) for share in attention)
-        if not self._ranking.settle():
-            self._attempt += 1
-            return
-        last = self._ranking.kept[-1]
-        if (
-            self._attempt == _HINTED
-            and self._hint
-            and find_uses(Concept(self._hint.nodes[1]), last.tagged)
-        ):
-            self._hints_used.append(self._hint.oriented())
-        if self._attempt == _HINTED or self._attempts[0].hasty or not self._think_again(last):
-            self._hint = self._steering
-            self._attempt = _HINTED if self._hint else 0
+        (level, hint), *self._pending = self._pending
+        if self._ranking.settle():
+            last = self._ranking.kept[-1]
+            if hint and find_uses(Concept(hint.nodes[1]), last.tagged):
+                self._hints_used.append(hint.oriented())
+            again = None if hint or self._levels[0].hasty else self._think_again(last, level)
+            self._pending = [again] if again else self._usual
 
-    def _think_again(self, last: Candidate) -> bool:
-        """Set up another search if the last sentence has an unlikely agent or a weak verb."""
+    def _think_again(self, last: Candidate, level: int) -> _Attempt | None:
+        """Another search, if the last sentence has an unlikely agent or a weak verb."""
         ranking = self._ranking
         for hop in better_agents(self._graph, self._request, last.tagged):
             if all(hop.nodes[1] not in earlier.lemmas for earlier in ranking.kept[:-1]):
                 ranking.reopen(_AGENT_DOUBT)
-                self._hint, self._attempt = hop, _HINTED
-                return True
-        if last.weak and self._attempt == 0:
+                return _Attempt(0, hop)
+        if last.weak and not level:
             for concept, form in last.weak:
                 ranking.misused[concept].add(form)
             ranking.reopen(0)  # its score has a penalty already
-            self._attempt = 1
-            return True
-        return False
+            return _Attempt(1)
+        return None
 
     def _sentence(self, kept: Candidate) -> Sentence:
         uses = list(zip(map(str, self._request.concepts), kept.uses, strict=True))

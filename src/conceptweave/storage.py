@@ -65,6 +65,19 @@ def locked(target: Path, *, wait: bool = True) -> Iterator[None]:
 
 
 @contextmanager
+def writing(target: Path, cure: str = "run the command again") -> Iterator[None]:
+    """A write that fails part of the way names no file, and may not even name its cause."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename:
+            raise
+        raise ConceptweaveError(
+            f"could not write {target}: {error}. If its disk is full, make room and {cure}"
+        ) from error
+
+
+@contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """Yield an empty draft that becomes `folder` if the block succeeds. Call it under `locked`."""
     folder = folder.resolve()
@@ -73,7 +86,8 @@ def staged(folder: Path) -> Iterator[Path]:
     shutil.rmtree(draft, ignore_errors=True)  # left by a killed run
     draft.mkdir(parents=True)
     try:
-        yield draft
+        with writing(folder):
+            yield draft
         if folder.exists():
             folder.rmdir()
         draft.rename(folder)
@@ -87,9 +101,10 @@ def drafted(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.draft")
     try:
-        yield draft
-        with draft.open("ab") as file:
-            os.fsync(file.fileno())
+        with writing(path):
+            yield draft
+            with draft.open("ab") as file:
+                os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -36,7 +36,7 @@ def test_marks_inside_a_concept_do_not_split_it(tmp_path):
 
 def test_a_stray_byte_fails_only_its_own_row(tmp_path):
     rows = read(tmp_path, b"dog\ncaf\xe9\ncat")
-    assert [bool(row.error) for row in rows] == [False, True, False]
+    assert [isinstance(row.request, Exception) for row in rows] == [False, True, False]
 
 
 @pytest.mark.parametrize("content", ["café".encode("cp1252"), "café".encode("utf-16")])

@@ -1,5 +1,7 @@
 import csv
 import json
+import re
+import zipfile
 
 import openpyxl
 import pyarrow
@@ -8,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from conceptweave import ConceptweaveError
+from conceptweave import ConceptweaveError, RequestError
 from conceptweave.files.predictions import read_predictions
 from conceptweave.files.requests import read_requests
 from conceptweave.files.rows import Layout
@@ -103,10 +105,20 @@ def test_one_of_several_sheets_must_be_chosen(tmp_path):
     assert concepts(path, sheet="TWO") == [["cat"]]
 
 
+def test_a_formula_gives_its_saved_value_or_else_stays_text(tmp_path):
+    rows = [["words", "note"], ["dog", "=1+1"], ["hen"], ["cat", "=2+2"]]
+    with zipfile.ZipFile(workbook(tmp_path / "a.xlsx", one=rows)) as unsaved:
+        parts = {name: unsaved.read(name) for name in unsaved.namelist()}
+    with zipfile.ZipFile(tmp_path / "b.xlsx", "w") as saved:
+        for name, part in parts.items():
+            saved.writestr(name, re.sub(rb"(?<=2\+2</f>)<v ?(/|></v)>", b"<v>4</v>", part))
+    assert [e.fields["note"] for e in read_requests(tmp_path / "b.xlsx")] == ["=1+1", None, 4]
+
+
 def test_an_unquoted_comma_fails_its_row_rather_than_dropping_a_word(tmp_path):
     (tmp_path / "a.csv").write_text("id,concepts\n1,dog, cat\n")
     (entry,) = read_requests(tmp_path / "a.csv")
-    assert "more cells than the header" in entry.error
+    assert "more cells than the header" in str(entry.request)
 
 
 @settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -122,7 +134,7 @@ def test_any_text_is_read_or_refused(tmp_path, suffix, parts):
         entries = list(read_requests(path))
     except ConceptweaveError as error:
         entries = [] if str(error) else None
-    assert all((entry.request is None) != (entry.error is None) for entry in entries)
+    assert all(isinstance(entry.request, dict | RequestError) for entry in entries)
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "parquet", "json", "jsonl"])

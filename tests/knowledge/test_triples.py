@@ -14,6 +14,7 @@ def read(tmp_path, text):
     [
         "sea lion,AtLocation,café",
         "id,start,relation,end,note\n7,sea lion,AtLocation,café,seen",
+        "Our graph\n\nstart,relation,end\nsea lion,AtLocation,café",
         "source,target,type\nsea lion,café,AtLocation",
         "\ufeffSubject;Relation;Object;Weight\r\n\r\nsea_lion;at location;café;1,0\r\n;;;\r\n",
         '"sea lion"\tAtLocation\t café \t\n',

@@ -1,4 +1,3 @@
-import queue
 import re
 import shutil
 import subprocess
@@ -11,8 +10,7 @@ from fastapi.testclient import TestClient
 from playwright.sync_api import expect, sync_playwright
 
 from conceptweave.request import OPTIONS
-from conceptweave.server.app import make_app
-from conceptweave.server.dispatch import Dispatcher
+from conceptweave.server import app
 from conceptweave.server.schema import Query
 
 
@@ -63,11 +61,12 @@ def test_a_bad_request_is_refused_with_its_cause(client, sent, status, cause):
     assert cause in reply.json()["error"]
 
 
-def test_a_full_queue_asks_the_client_to_come_back(generator):
-    stalled = Dispatcher(generator, workers=0)
-    with pytest.raises(queue.Full):
-        list(map(stalled.submit, [[]] * 1000))
-    client = TestClient(make_app(stalled), base_url="http://localhost")
+def test_a_full_queue_asks_the_client_to_come_back(generator, monkeypatch):
+    monkeypatch.setattr(app, "MAX_WAITING", 1)
+    client = TestClient(app.make_app(generator), base_url="http://localhost")
+    for concepts, status in (([], 422), (["dog"], 200), (["cat"], 200)):  # each frees its place
+        assert client.post("/api/generate", json={"concepts": concepts}).status_code == status
+    monkeypatch.setattr(app, "MAX_WAITING", 0)
     reply = client.post("/api/generate", json={"concepts": ["dog"]})
     assert (reply.status_code, reply.headers["retry-after"]) == (503, "1")
 

@@ -17,6 +17,12 @@ def test_evaluation_sentences_and_concept_sets_are_kept_out():
     assert [sentence.text for sentence in gather(scenes, exclude=[held])] == ["A dog barks."]
 
 
+def test_an_evaluation_set_with_a_phrase_is_kept_out():
+    held = Scene((Concept("ice cream"), Concept("melt", "V")), ())
+    scenes = [Scene((), ("The ice creams melted.", "The ice melted into the cream."))]
+    assert [s.text for s in gather(scenes, exclude=[held])] == ["The ice melted into the cream."]
+
+
 def test_derived_concept_sets_vary_and_their_sentence_meets_them():
     text = "Maria quickly picked up the red tennis balls and gave her tired dog some water."
     (sentence,) = gather([Scene((), (text,))])

@@ -2,10 +2,11 @@ import subprocess
 import sys
 
 import pytest
+import torch
 
 from conceptweave import ConceptweaveError, Generator
 from conceptweave.runtime.bundle import Bundle
-from conceptweave.training import batches, loop
+from conceptweave.training import batches, loop, losses
 
 pytestmark = pytest.mark.usefixtures("cache")
 
@@ -45,6 +46,24 @@ def test_the_command_tunes_a_bundle_on_plain_sentences(run, tiny_bundle, tmp_pat
     )
     written = run("generate", "farmer", "letter", "--model", tmp_path / "own")
     assert written.stdout == "The farmer reads a letter.\n"
+
+
+def test_a_correction_ranks_its_sentence_above_the_rejected_one(run, tiny_bundle, tmp_path):
+    wrong, right = "The penguin eats a fish on the ice.", "The penguin eats a fish in the park."
+    (tmp_path / "own.csv").write_text(f"words,sentence,rejected\npenguin fish,{right},{wrong}\n")
+    options = ["--model", tiny_bundle, "--epochs", 30, "--batch-size", 2, "--learning-rate", 0.003]
+    run("train", tmp_path / "own.csv", "--output", tmp_path / "own", *options)
+    for model, text in ((tiny_bundle, wrong), (tmp_path / "own", right)):
+        assert run("generate", "penguin", "fish", "--model", model).stdout == f"{text}\n"
+
+
+def test_a_rejected_sentence_is_pushed_down_and_never_learned():
+    logits = torch.zeros(6, 4, requires_grad=True)
+    wanted = batches.Wanted(torch.tensor([0, 1, 2, 0, 3, 2]), lengths=[3, 3], betters=[0])
+    losses.sentence_loss(lambda: logits, (), wanted).backward()
+    slopes = logits.grad[range(6), wanted.columns]
+    assert (slopes[:3] < 0).all()
+    assert (slopes[3:] > 0).all()
 
 
 def test_a_student_has_fewer_layers_and_writes_as_its_teacher(train_tiny, tiny_bundle, tmp_path):

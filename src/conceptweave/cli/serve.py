@@ -9,7 +9,6 @@ from conceptweave import progress
 from conceptweave.cli.options import DeviceOption, EffortOption, GraphOption, ModelOption
 from conceptweave.errors import ConceptweaveError, needs_extra
 from conceptweave.generator import Generator
-from conceptweave.runtime.onnx_engine import usable_cores
 
 _MAX_CONNECTIONS = 1000
 
@@ -26,10 +25,11 @@ def serve(
 ) -> None:
     """Serve a page and a JSON API."""
     with needs_extra("serve", "serving"):
+        import asyncio
+
         import uvicorn
 
         from conceptweave.server.app import make_app
-        from conceptweave.server.dispatch import Dispatcher
         from conceptweave.server.guard import LOOPBACK
     try:
         listener = socket.create_server(
@@ -40,10 +40,11 @@ def serve(
             f"cannot listen on {host}, port {port}: {error}; try another --port"
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    generator = Generator(model=model, graph=graph, effort=effort, device=device, threads=1)
-    generator.generate(["ready"])  # so that the first caller does not wait for the model to load
-    dispatcher = Dispatcher(generator, usable_cores() if device == "cpu" else 1)
-    app = make_app(dispatcher, local=host in LOOPBACK)
+    generator = Generator(model=model, graph=graph, effort=effort, device=device)
+    asyncio.run(
+        generator.generate_async(["ready"])
+    )  # so that no caller waits for the model to load
+    app = make_app(generator, local=host in LOOPBACK)
     address = f"[{host}]" if ":" in host else host
     progress.say(f"Serving on http://{address}:{listener.getsockname()[1]}; Ctrl-C stops it")
     config = uvicorn.Config(app, log_level="warning", limit_concurrency=_MAX_CONNECTIONS)

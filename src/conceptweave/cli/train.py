@@ -1,6 +1,7 @@
 """`conceptweave train`, and the command that rebuilds the other shipped assets."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -45,7 +46,7 @@ def train(
     files: Files,
     output: Annotated[Path, typer.Option(help="A new folder for the bundle.")],
     model: Annotated[
-        str, typer.Option(help="The bundle to go on from: default, large or a folder.")
+        str, typer.Option(help="The bundle to go on from: small, default, large or a folder.")
     ] = "default",
     base: Annotated[
         str | None,
@@ -76,6 +77,12 @@ def train(
         int | None,
         typer.Option(min=1, help="Teach a quicker copy of --model, with so many decoder layers."),
     ] = None,
+    rank: Annotated[
+        int, typer.Option(min=0, help="Of a new adapter; 0 tunes every weight.")
+    ] = Settings().rank,
+    no_rejected: Annotated[
+        bool, typer.Option("--no-rejected", help="Ignore rejected sentences, in half the time.")
+    ] = False,
     batch_size: Annotated[int, typer.Option(min=1)] = 48,
     learning_rate: Annotated[float, typer.Option(min=0)] = 3e-4,
     blend: Annotated[
@@ -96,6 +103,7 @@ def train(
         base=base,
         student_layers=student,
         graphs=tuple(graph or ["embedded"]),
+        rank=rank,
         batch_size=batch_size,
         learning_rate=learning_rate,
         blend=blend,
@@ -104,6 +112,8 @@ def train(
     examples = varied_examples(
         sentences, epochs=epochs, emphasis=emphasis, seed=seed, full_only=full_only
     )
+    if no_rejected:
+        examples = [replace(example, rejected="") for example in examples]
     training.train(examples, output, settings, device=device)
 
 

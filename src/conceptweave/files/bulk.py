@@ -1,16 +1,16 @@
 """A job: every row of an input, answered and written."""
 
 import os
+import pickle
 import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice, tee
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from conceptweave import progress, storage
 from conceptweave.errors import ConceptweaveError
@@ -27,6 +27,20 @@ from conceptweave.result import Result
 class Counts(NamedTuple):
     done: int
     failed: int
+
+
+class _Snapshot:
+    """Entries, parsed once and kept in a nameless `file` that only this process writes."""
+
+    def __init__(self, entries: Iterable[Entry], file: IO[bytes]) -> None:
+        self._file, self.size = file, 0
+        for entry in entries:
+            pickle.dump(entry, file)
+            self.size += 1
+
+    def __iter__(self) -> Iterator[Entry]:
+        self._file.seek(0)
+        return (pickle.load(self._file) for _ in range(self.size))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,9 +60,8 @@ class Bulk:
 
     def _answers(self, entries: Iterable[Entry]) -> Iterator[tuple[Entry, Answer]]:
         entries, ahead = tee(entries)
-        results = self.generator().generate_many((e.request or () for e in ahead), **self.options)
-        for entry, found in zip(entries, results, strict=True):
-            result = Result(error=entry.error) if entry.error else found
+        results = self.generator().generate_many((e.request for e in ahead), **self.options)
+        for entry, result in zip(entries, results, strict=True):
             self.report(entry.line, result)
             yield entry, Answer.of(result, explain=self.explain)
 
@@ -81,7 +94,9 @@ class Bulk:
         """The output appears when it is whole. Until then, a journal beside it keeps the work."""
         with ExitStack() as stack:
             source = self._rereadable(stack)
-            stamp, total = _stamp(source), sum(1 for _ in self._entries(source))
+            entries = _Snapshot(
+                self._entries(source), stack.enter_context(tempfile.TemporaryFile())
+            )
             identity = storage.sha256(source) if isinstance(source, Path) else repr(source)
             settings = (sorted(self.options.items()), self.layout, self.explain)
             job = {"input": identity, "settings": repr(settings)}
@@ -89,35 +104,19 @@ class Bulk:
             if any(_is_same(self.source, path) for path in (output, journal.path)):
                 raise ConceptweaveError(f"writing {output} would replace the input; name another")
             stack.enter_context(journal.opened(resume=resume, overwrite=overwrite))
-
-            def unchanged(answer: Answer) -> Answer:
-                if _stamp(source) != stamp:
-                    raise ConceptweaveError(f"{source} changed while the job ran")
-                return answer
-
             if not journal.is_finished:
-                rest = self._answers(islice(self._entries(source), journal.done, None))
-                if isinstance(source, Path):
-                    rest = progress.track(rest, f"Writing {output}", total - journal.done)
-                journal.extend(unchanged(answer) for _, answer in rest)
-                records = partial(self._records, source, journal, unchanged)
-                one_line = isinstance(source, Path)
+                rest = self._answers(islice(entries, journal.done, None))
+                if is_file := isinstance(source, Path):
+                    rest = progress.track(rest, f"Writing {output}", entries.size - journal.done)
+                journal.extend(answer for _, answer in rest)
+
+                def records() -> Iterator[tuple[dict[str, Any], Answer]]:
+                    return zip((entry.fields for entry in entries), journal.answers(), strict=True)
+
                 journal.finish(
-                    lambda draft: write_file(records, draft, self.form, one_line=one_line)
+                    lambda draft: write_file(records, draft, self.form, one_line=is_file)
                 )
         return Counts(journal.done, journal.failed)
-
-    def _records(
-        self, source: Path | Entry, journal: Journal, check: Callable[[Answer], Answer]
-    ) -> Iterator[tuple[dict[str, Any], Answer]]:
-        entries = self._entries(source)
-        for answer in journal.answers():
-            entry = next(entries, None)
-            yield entry.fields if entry else {}, check(answer)
-
-
-def _stamp(source: Path | Entry) -> tuple[int, int] | None:
-    return None if isinstance(source, Entry) else ((s := source.stat()).st_size, s.st_mtime_ns)
 
 
 def _is_same(source: Path | Entry, written: Path) -> bool:

@@ -7,8 +7,8 @@ from typing import Any
 import regex
 
 from conceptweave.errors import RequestError
-from conceptweave.files.lines import parse_json
 from conceptweave.language.concepts import BRACKETED_TAG
+from conceptweave.reading.lines import parse_json
 from conceptweave.request import FLAGS, MAX_AVOIDED
 
 _QUOTED = regex.compile(r'["“]([^"“”]*)["”]')

@@ -15,6 +15,7 @@ from conceptweave.errors import ConceptweaveError
 from conceptweave.files.results import Answer
 
 FORMAT = 1
+_CURE = "run the command again with --resume"
 
 
 def _parsed(text: bytes) -> Any:
@@ -62,31 +63,39 @@ class Journal:
         with storage.locked(self.output, wait=False):
             is_there = self.output.exists() and self.output.stat().st_size
             existing = storage.sha256(self.output) if is_there else ""
-            receipt = (self._receipt.exists() and _parsed(self._receipt.read_bytes())) or {}
-            is_ours = resume and receipt.get("output") == existing
+            has_receipt = resume and self._receipt.exists()
+            receipt = (has_receipt and _parsed(self._receipt.read_bytes())) or {}
             if resume and self.path.exists():
-                overwrite |= existing == self._recover() or is_ours
-            elif self.path.exists() and not overwrite:
-                raise ConceptweaveError(
-                    f"{self.path} holds an unfinished job; give --resume, or --overwrite"
-                )
-            elif is_ours and not overwrite:
+                ours = ("", self._recover(), receipt.get("output"))
+                self._protect(existing not in ours, overwrite)
+            elif receipt.get("output") == existing and not overwrite:
                 self._check_job(receipt["job"])
                 self.done, self.failed, self.is_finished = receipt["done"], receipt["failed"], True
-            elif overwrite or not existing:
-                storage.write_whole(
-                    self.path, json.dumps(self._job | {"replaces": existing}) + "\n"
-                )
-            if existing and not (overwrite or is_ours):
-                raise ConceptweaveError(f"{self.output} already exists; --overwrite replaces it")
+            else:
+                self._begin(existing, overwrite)
             yield
+
+    def _protect(self, is_anothers: bool, overwrite: bool) -> None:
+        if is_anothers and not overwrite:
+            raise ConceptweaveError(f"{self.output} already exists; --overwrite replaces it")
+
+    def _begin(self, existing: str, overwrite: bool) -> None:
+        if self.path.exists() and not overwrite:
+            raise ConceptweaveError(
+                f"{self.path} holds an unfinished job; give --resume, or --overwrite"
+            )
+        self._protect(bool(existing), overwrite)
+        storage.write_whole(self.path, json.dumps(self._job | {"replaces": existing}) + "\n")
 
     def _count(self, answer: Answer) -> None:
         self.done += 1
         self.failed += bool(answer.result["error"])
 
     def extend(self, answers: Iterable[Answer]) -> None:
-        with self.path.open("a", encoding="ascii", buffering=1) as file:
+        with (
+            storage.writing(self.path, _CURE),
+            self.path.open("a", encoding="ascii", buffering=1) as file,
+        ):
             for answer in answers:
                 file.write(json.dumps(answer) + "\n")
                 self._count(answer)
@@ -97,7 +106,7 @@ class Journal:
 
     def finish(self, write: Callable[[Path], None]) -> None:
         """Any earlier output stays as it was until the new one is whole."""
-        with storage.drafted(self.output) as draft:
+        with storage.drafted(self.output) as draft, storage.writing(self.output, _CURE):
             write(draft)
             counts = {"done": self.done, "failed": self.failed}
             receipt = {"job": self._job, "output": storage.sha256(draft), **counts}

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from conceptweave.errors import ConceptweaveError
-from conceptweave.files.grids import heading_key, sure_of
 from conceptweave.files.rows import Layout, read_rows
+from conceptweave.reading.grids import heading_key, sure_of
 
 _HEADING = re.compile(r"sentence(_\(\d+\))?|prediction")
 

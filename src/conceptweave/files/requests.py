@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from conceptweave.errors import ConceptweaveError, RequestError
 from conceptweave.files.cells import concepts_in, option_in
-from conceptweave.files.grids import Heading, heading_key
 from conceptweave.files.rows import Layout, Row, read_rows
+from conceptweave.reading.grids import Heading, heading_key
 from conceptweave.request import OPTIONS
 
 _OWN = ("concepts", "concept_set")
@@ -18,12 +19,11 @@ _SINGLE = re.compile(r"(concept|word|keyword)(_?\d+)?")  # one concept a cell
 
 
 class Entry(NamedTuple):
-    """A row's own `fields`, and either the `request` in them or an `error`."""
+    """A row's own `fields`, and the `request` in them, or what kept it from being read."""
 
     line: int
     fields: dict[str, Any]
-    request: Mapping[str, Any] | None
-    error: str | None = None
+    request: Mapping[str, Any] | RequestError
 
 
 def is_concepts_heading(key: str) -> Heading:
@@ -32,7 +32,8 @@ def is_concepts_heading(key: str) -> Heading:
     return Heading.MAYBE if key in _LISTS or _SINGLE.fullmatch(key) else Heading.NO
 
 
-def _concept_columns(names: Sequence[str], chosen: Sequence[str]) -> list[str]:
+@lru_cache(maxsize=64)
+def _concept_columns(names: tuple[str, ...], chosen: tuple[str, ...]) -> list[str]:
     keys = {name: heading_key(name) for name in names}
     if chosen:
         if absent := [name for name in chosen if heading_key(name) not in keys.values()]:
@@ -55,16 +56,23 @@ def _concept_columns(names: Sequence[str], chosen: Sequence[str]) -> list[str]:
 
 def concepts_of(fields: Mapping[str, Any], columns: Sequence[str] = ()) -> list[Any]:
     """Where a row has several columns of concepts, a space is part of a phrase."""
-    names = _concept_columns(list(fields), columns)
+    names = _concept_columns(tuple(fields), tuple(columns))
     is_list = len(names) == 1 and not _SINGLE.fullmatch(heading_key(names[0]))
     return [concept for name in names for concept in concepts_in(fields[name], by_spaces=is_list)]
 
 
-def request_in(fields: Mapping[str, Any], columns: Sequence[str] = ()) -> dict[str, Any]:
-    """The request in a row of a table, whose options may be text."""
-    keys = {heading_key(name): name for name in fields}
-    options = {name: option_in(name, fields[keys[name]]) for name in OPTIONS if name in keys}
-    return {"concepts": concepts_of(fields, columns), **options}
+def request_in(row: Row, columns: Sequence[str] = ()) -> Mapping[str, Any] | RequestError:
+    """In a table's row, concepts and options may be text."""
+    if row.error:
+        return RequestError(row.error)
+    if not (row.is_cells or columns) and "concepts" in row.fields:
+        return row.fields
+    cells = {heading_key(name): cell for name, cell in row.fields.items()}
+    try:
+        options = {name: option_in(name, cells[name]) for name in OPTIONS if name in cells}
+        return {"concepts": concepts_of(row.fields, columns), **options}
+    except RequestError as error:
+        return error
 
 
 def read_requests(path: Path, layout: Layout | None = None) -> Iterator[Entry]:
@@ -80,18 +88,7 @@ def read_requests(path: Path, layout: Layout | None = None) -> Iterator[Entry]:
         raise ConceptweaveError(f"{path} holds no requests")
     if first.is_cells:
         try:
-            _concept_columns(list(first.fields), layout.columns)
+            _concept_columns(tuple(first.fields), tuple(layout.columns))
         except RequestError as error:
             raise ConceptweaveError(f"{path}: {error}") from error
-
-    def entry(row: Row) -> Entry:
-        try:
-            if row.error:
-                raise RequestError(row.error)
-            is_typed = row.is_cells or layout.columns or "concepts" not in row.fields
-            request = request_in(row.fields, layout.columns) if is_typed else row.fields
-        except RequestError as error:
-            return Entry(row.line, row.fields, None, str(error))
-        return Entry(row.line, row.fields, request)
-
-    return map(entry, chain([first], rows))
+    return (Entry(r.line, r.fields, request_in(r, layout.columns)) for r in chain([first], rows))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from conceptweave.errors import ConceptweaveError, RequestError, needs_extra
-from conceptweave.files.grids import (
+from conceptweave.reading.grids import (
     HEADER_ROWS,
     Cells,
     Heading,
@@ -19,7 +19,7 @@ from conceptweave.files.grids import (
     read_workbook,
     sure_of,
 )
-from conceptweave.files.lines import NOT_UTF8, is_utf8, parse_json, read_lines
+from conceptweave.reading.lines import NOT_UTF8, is_utf8, parse_json, read_lines
 
 GRIDS = (".csv", ".tsv", ".xlsx")
 TABLES = (*GRIDS, ".parquet")

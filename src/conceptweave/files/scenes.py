@@ -6,29 +6,36 @@ from typing import Any
 
 from conceptweave.errors import ConceptweaveError, RequestError
 from conceptweave.files.cells import cell_text, concepts_in
-from conceptweave.files.grids import heading_key, sure_of
-from conceptweave.files.lines import read_lines
 from conceptweave.files.requests import concepts_of, is_concepts_heading
 from conceptweave.files.rows import Layout, read_rows
 from conceptweave.language.concepts import parse_concept
 from conceptweave.language.scene import Scene
+from conceptweave.reading.grids import heading_key, sure_of
+from conceptweave.reading.lines import read_lines
 
 _HEADINGS = ("scene", "target", "sentence", "sentences", "reference", "references", "text")
 _TOPIC_MARK = "# "
+
+
+def _sentences(cell: Any) -> tuple[str, ...]:
+    sentences = cell if isinstance(cell, list) else [cell or ""]
+    if not all(isinstance(sentence, str) for sentence in sentences):
+        raise RequestError("its sentences must be text")
+    return tuple(filter(str.strip, sentences))
 
 
 def _scene(fields: dict[str, Any], topic: str) -> Scene:
     by_key = {heading_key(name): value for name, value in fields.items()}
     if not (found := [by_key[key] for key in _HEADINGS if key in by_key]):
         raise RequestError("it needs `scene`, a list of sentences, or `target`, one sentence")
-    sentences = found[0] if isinstance(found[0], list) else [found[0] or ""]
-    if not all(isinstance(sentence, str) for sentence in sentences):
-        raise RequestError("its sentences must be text")
     concepts = concepts_of(fields) if any(map(is_concepts_heading, by_key)) else []
+    if (rejected := _sentences(by_key.get("rejected"))) and not concepts:
+        raise RequestError("it has a `rejected` sentence, so it needs its concepts too")
     return Scene(
         tuple(map(parse_concept, concepts)),
-        tuple(filter(str.strip, sentences)),
+        _sentences(found[0]),
         cell_text(by_key.get("topic", topic)),
+        rejected,
     )
 
 

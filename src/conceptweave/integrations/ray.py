@@ -3,12 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
-from conceptweave.errors import RequestError, needs_extra
+from conceptweave.errors import needs_extra
 from conceptweave.files.requests import request_in
-from conceptweave.files.rows import free_name
+from conceptweave.files.rows import Row, free_name
 from conceptweave.generator import Generator
 from conceptweave.request import Options, check_options
-from conceptweave.result import Result
 
 with needs_extra("ray", "generating under Ray"):
     import pyarrow
@@ -24,18 +23,10 @@ class _Worker:
         self._generator = Generator(**{"threads": 1, **settings})
         self._columns, self._options = columns, options
 
-    def _results(self, rows: Sequence[Mapping[str, Any]]) -> list[Result]:
-        requests, refused = [], {}
-        for i, fields in enumerate(rows):
-            try:
-                requests.append(request_in(fields, self._columns))
-            except RequestError as error:
-                refused[i] = Result(error=str(error))
-        found = self._generator.generate_many(requests, **self._options)
-        return [refused.get(i) or next(found) for i in range(len(rows))]
-
     def __call__(self, table: pyarrow.Table) -> pyarrow.Table:
-        results = self._results(table.to_pylist())
+        rows = (Row(0, fields, is_cells=True) for fields in table.to_pylist())
+        requests = [request_in(row, self._columns) for row in rows]
+        results = list(self._generator.generate_many(requests, **self._options))
         texts = [[sentence.text for sentence in result.sentences] for result in results]
         added = {
             "sentence": pyarrow.array([next(iter(each), None) for each in texts], pyarrow.string()),

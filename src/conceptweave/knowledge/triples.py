@@ -1,12 +1,13 @@
 """Reads a user's own graph: a CSV of `start,relation,end`, each with an optional weight."""
 
-import csv
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from conceptweave.errors import ConceptweaveError
 from conceptweave.knowledge.store import Assertion
+from conceptweave.reading.grids import HEADER_ROWS, read_csv, sure_of
+from conceptweave.reading.lines import read_lines
 
 _HEADINGS = (
     {"start", "subject", "source", "head", "from"},
@@ -37,27 +38,18 @@ def _assertion(cells: list[str]) -> Assertion:
 
 
 def read_triples(path: Path) -> Iterator[Assertion]:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        number, found, order = 1, False, None
-        try:
-            head = file.readlines(4096)
-            delimiter = max(",;\t", key="".join(head).count)
-            rows = csv.reader(
-                chain(head, file), delimiter=delimiter, skipinitialspace=True, strict=True
-            )
-            for row in rows:
-                cells = [" ".join(cell.replace("_", " ").split()) for cell in row]
-                while cells and not cells[-1]:
-                    cells.pop()
-                if cells and (found or order or not (order := _column_order(cells))):
-                    found = True
-                    yield _assertion(
-                        [cells[i] for i in order if i < len(cells)] if order else cells
-                    )
-                number = rows.line_num + 1
-        except UnicodeDecodeError as error:
-            raise ConceptweaveError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from error
-        except (ValueError, csv.Error) as error:
-            raise ConceptweaveError(f"{path}, line {number}: {error}") from error
-    if not found:
-        raise ConceptweaveError(f"{path} holds no triples")
+    """Rows too short for a triple are titles, if a header follows them."""
+    grid = read_csv(path, (line for _, line in read_lines(path)), sure_of(()))
+    rows = ((n, [" ".join(cell.replace("_", " ").split()) for cell in row]) for n, row in grid)
+    head, number = list(islice(rows, HEADER_ROWS)), 0
+    try:
+        order = None
+        if place := [i for i, (_, cells) in enumerate(head) if len(cells) >= 3][:1]:
+            number, cells = head[place[0]]
+            head = head[place[0] + 1 :] if (order := _column_order(cells)) else head
+        if not head:
+            raise ConceptweaveError(f"{path} holds no triples")
+        for number, cells in chain(head, rows):  # noqa: B007
+            yield _assertion([cells[i] for i in order if i < len(cells)] if order else cells)
+    except ValueError as error:
+        raise ConceptweaveError(f"{path}, line {number}: {error}") from error

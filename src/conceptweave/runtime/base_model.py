@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from safetensors.numpy import load_file
+from safetensors import safe_open
 from tokenizers import BertWordPieceTokenizer, Tokenizer
 
 from conceptweave.errors import ConceptweaveError, needs_extra
@@ -18,6 +18,12 @@ _FILES = {"model.safetensors": "pytorch_model.bin", "tokenizer.json": "vocab.txt
 
 class _NoSuchFileError(ConceptweaveError):
     pass
+
+
+def _load(path: Path) -> Weights:
+    """The file is mapped anew for each tensor, or it would be in memory twice."""
+    names = safe_open(path, "numpy").keys()
+    return {name: safe_open(path, "numpy").get_tensor(name) for name in names}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +60,7 @@ class BaseModel:
 
     def weights(self) -> Weights:
         if "pytorch_model.bin" not in self.hashes:
-            return read_weights(load_file(self._file("model.safetensors")))
+            return read_weights(_load(self._file("model.safetensors")))
         with needs_extra("train", "reading pytorch_model.bin"):
             import torch
         tensors = torch.load(self._file("pytorch_model.bin"), map_location="cpu", weights_only=True)

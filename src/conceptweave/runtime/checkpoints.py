@@ -16,6 +16,7 @@ Weights = dict[str, NDArray[Any]]
 # Our names are BART's. Applied in order, these turn BERT's and UniLM's into them.
 _RENAMINGS = (
     (r"^(model|bert|unilm)\.", ""),
+    (r"^decoder\.embed_tokens", "shared"),
     (r"\.gamma$", ".weight"),
     (r"\.beta$", ".bias"),
     (r"^embeddings\.word_embeddings", "shared"),

@@ -1,5 +1,7 @@
 """The step protocol for either backbone, on any engine."""
 
+import math
+from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,6 +22,7 @@ from conceptweave.runtime.source import (
 )
 
 _STEPS_PER_CHUNK = 3
+_USUAL_STEPS = 15
 _EXTRAS = 16  # each step reads all their vectors, so they are padded little
 
 
@@ -63,6 +66,9 @@ class Decoding:
         self._bits = concept_bits(sources, width)
         self._is_concept = self._bits != 0
         self._past: list[Any] = [t[:, :, :0] for t in self._memory[: bundle.network.caches]]
+        # Fresh memory is slow to touch, so the past moves around in these, of which one is spare.
+        usual = len(sources) * beam * _USUAL_STEPS * bundle.network.d_model
+        self._buffers = deque(engine.zeros(usual) for _ in range(len(self._past) + 1))
         self._position = 0
         self._owners = np.arange(len(sources))  # each row's request, among those still held
         self._ancestors = np.zeros((len(sources), 0), np.float32)  # each row's mask
@@ -116,7 +122,13 @@ class Decoding:
         self._memory = [tensor[kept] for tensor in self._memory]
         _, heads, used, size = self._past[0].shape
         added = _STEPS_PER_CHUNK * self._beam
+        shape = len(live), heads, used + added, size
         for i, past in enumerate(self._past):
-            self._past[i] = self._engine.zeros(len(live), heads, used + added, size)
+            buffer = self._buffers.popleft()  # which the tensor before this one has just left
+            if len(buffer) < math.prod(shape):
+                buffer = self._engine.zeros(math.prod(shape))
+            self._buffers.append(buffer)
+            self._past[i] = buffer[: math.prod(shape)].reshape(shape)
             self._past[i][:, :, :used] = past[kept]
+            self._past[i][:, :, used:] = 0
         self._ancestors = np.pad(self._ancestors, ((0, 0), (0, added)), constant_values=MASKED)

@@ -47,6 +47,7 @@ class Beam:
         self._taste = (
             Taste(ranking.request, (c.lemmas for c in ranking.kept), settings.variety) or None
         )
+        self._needs_capital = vocabulary.is_cased and bool(constraints.pieces)
         self._steps_left = _FREE_PIECES + constraints.longest
         self._endings_left = _ENDINGS_PER_SLOT * settings.beam
         self.live = [Hypothesis((), "", 0, (), constraints.initial, False, 0.0, 0)]
@@ -100,7 +101,7 @@ class Beam:
     ) -> Hypothesis | None:
         """The new hypothesis, unless it breaks a rule or can no longer keep to `max_words`."""
         request, about = self._request, self._about(piece)
-        state, advances = parent.state.after(piece, about.joins_word)
+        state, advances = self._constraints.after(parent.state, piece, about.joins_word)
         if not (advances or about.is_free or (about.is_stop and parent.state.is_complete)):
             return None
         if parent.advances and about.joins_word and not advances:
@@ -118,14 +119,17 @@ class Beam:
         if self._taste and not advances and (score := score - self._taste.cost(about)) == -math.inf:
             return None
         if not parent.pieces:
+            if self._needs_capital and not advances and about.text.lstrip()[:1].islower():
+                return None
             score -= (
                 self._settings.opening_penalty
                 if advances
                 else self._settings.pronoun_penalty * about.is_pronoun
             )
         if about.is_content:
-            if about.lemma in lemmas and not advances:  # each time costs more, so it cannot loop
-                score -= self._settings.repeat_penalty * lemmas.count(about.lemma) ** 2
+            # Each time costs more, so it cannot loop. Two concepts may well share a word.
+            if (repeats := lemmas.count(about.lemma) - advances) > 0:
+                score -= self._settings.repeat_penalty * repeats**2
             lemmas += (about.lemma,)
         return Hypothesis(pieces, text, words, lemmas, state, advances, score, row)
 

@@ -64,15 +64,17 @@ class Constraints:
             vocabulary.as_decoded(text): text for text in [*map(_opening, forms), *forms[::-1]]
         }
         self._respellings = {key: text for key, text in decoded.items() if key and key != text}
-        self.tries = [self._trie(i, goal, goal.spellings) for i, goal in enumerate(goals)]
-        self._starts = _starts(self.tries)
+        self._tries = [self._trie(i, goal, goal.spellings) for i, goal in enumerate(goals)]
+        self._starts = _starts(self._tries)
+        # States refer neither to each other nor to this, so an ended search leaves no cycles.
         self._states: dict[_Readings, State] = {}
+        self._moves: dict[tuple[State, int, bool], tuple[State, bool]] = {}
         openings = (
             self._trie(i, goal, list(map(_opening, goal.spellings)))
             for i, goal in enumerate(goals)
             if goal.may_open
         )
-        self.initial = State(self, frozenset({(0, None)}), _starts(openings))
+        self.initial = State(self._tries, frozenset({(0, None)}), _starts(openings))
 
     def _trie(self, number: int, goal: Goal, spellings: Sequence[str]) -> _Node:
         vocabulary = self._vocabulary
@@ -88,10 +90,15 @@ class Constraints:
             self.pieces.update(pieces)
         return root
 
-    def state(self, readings: _Readings) -> "State":
-        if (state := self._states.get(readings)) is None:
-            state = self._states[readings] = State(self, readings, self._starts)
-        return state
+    def after(self, state: "State", piece: int, joins_word: bool) -> tuple["State", bool]:
+        """The next state, and whether `piece` advances a goal."""
+        key = state, piece if state.places or piece in state.starts else -1, joins_word
+        if (move := self._moves.get(key)) is None:
+            readings, advances = state.readings_after(piece, joins_word)
+            if readings not in self._states:
+                self._states[readings] = State(self._tries, readings, self._starts)
+            move = self._moves[key] = self._states[readings], advances
+        return move
 
     def write(self, pieces: Sequence[int]) -> str:
         """The text of `pieces`, with any form that the tokenizer alters spelled as it was given."""
@@ -112,10 +119,9 @@ class State:
     "penguin". `met` takes it that the word has, and `progress` also counts a goal just begun.
     """
 
-    def __init__(self, constraints: Constraints, readings: _Readings, starts: _Starts) -> None:
-        self._constraints, self._readings, self._starts = constraints, readings, starts
-        self._next: dict[tuple[int, bool], tuple[State, bool]] = {}
-        self._places: list[tuple[int, _Node]] = []
+    def __init__(self, tries: Sequence[_Node], readings: _Readings, starts: _Starts) -> None:
+        self._tries, self._readings, self.starts = tries, readings, starts
+        self.places: list[tuple[int, _Node]] = []
         # The readings that outlive any piece, and those that outlive a piece that ends the word.
         self._between, ended, self.progress = [], set(), 0
         for met, node in readings:
@@ -124,20 +130,20 @@ class State:
                 ended.add(met)
             else:
                 if node.children:
-                    self._places.append((met, node))
+                    self.places.append((met, node))
                 if node.is_end:
                     ended.add(met | node.bit)
             self.progress = max(self.progress, met.bit_count() + (node is not None))
         self._ended = _fullest(ended)
         self.met = self._ended[0]
         self.progress_if_ended = self.met.bit_count()
-        self.is_complete = self.progress_if_ended == len(constraints.tries)
+        self.is_complete = self.progress_if_ended == len(tries)
 
     def _begun(self, piece: int) -> list[_Reading]:
         begun: list[_Reading] = [
-            (met, node.children[piece]) for met, node in self._places if piece in node.children
+            (met, node.children[piece]) for met, node in self.places if piece in node.children
         ]
-        for node in self._starts.get(piece, ()):
+        for node in self.starts.get(piece, ()):
             begun += [
                 (met, node) for met in self._ended if met & (node.bit | node.after) == node.after
             ]
@@ -145,27 +151,23 @@ class State:
 
     def offers(self) -> list[int]:
         """The pieces that would advance a goal."""
-        pieces = {*self._starts, *(piece for _, node in self._places for piece in node.children)}
+        pieces = {*self.starts, *(piece for _, node in self.places for piece in node.children)}
         return sorted(filter(self._begun, pieces))
 
     def words_needed(self) -> int:
         return min(
             sum(
                 (node if node and node.bit == trie.bit else trie).words
-                for trie in self._constraints.tries
+                for trie in self._tries
                 if not met & trie.bit
             )
             for met, node in self._readings
         )
 
-    def after(self, piece: int, joins_word: bool) -> tuple["State", bool]:
-        """The next state, and whether `piece` advances a goal."""
-        key = piece if self._places or piece in self._starts else -1, joins_word
-        if (found := self._next.get(key)) is None:
-            begun = self._begun(piece)
-            kept = [(met, None) for met in (self._between if joins_word else self._ended)]
-            found = self._next[key] = self._constraints.state(frozenset(kept + begun)), bool(begun)
-        return found
+    def readings_after(self, piece: int, joins_word: bool) -> tuple[_Readings, bool]:
+        begun = self._begun(piece)
+        kept = [(met, None) for met in (self._between if joins_word else self._ended)]
+        return frozenset(kept + begun), bool(begun)
 
 
 def _fullest(readings: set[int]) -> list[int]:

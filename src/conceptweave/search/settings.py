@@ -6,6 +6,7 @@ from typing import Literal
 
 Effort = Literal["fast", "balanced", "best"]
 Decoder = Literal["guaranteed", "beam", "best-n"]
+LENGTH_POWER = 0.7  # an ended hypothesis's score is divided by its length to this power
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,7 +19,7 @@ class Settings:
     repeat_penalty: float = 2.0
     pronoun_penalty: float = 0.8  # as the first word, where it has nothing to refer to
     opening_penalty: float = 2.0  # for a concept as the first word, which is often no fit subject
-    length_power: float = 0.7  # an ended hypothesis's score is divided by its length to this power
+    length_power: float = LENGTH_POWER
     variety: float = 1.5  # against a word that an earlier sentence for the request has
     hasty: bool = False  # takes only one-hop paths, and never thinks again about a valid sentence
     blocks_trigrams: bool = False

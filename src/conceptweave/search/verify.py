@@ -85,7 +85,7 @@ def _is_weak_verb(tagged: Tagged, i: int) -> bool:
 
 def _other_faults(request: Request, text: str, tagged: Tagged, others: list[Word]) -> list[str]:
     """`others` are the words outside the concepts."""
-    asked = (form.text for concept in request.concepts for form in forms_of(concept))
+    asked = [form.text for concept in request.concepts for form in forms_of(concept)]
     offensive = offensive_words(text)
     broken = {
         "it is not a complete sentence": not _is_complete(tagged),
@@ -95,6 +95,8 @@ def _other_faults(request: Request, text: str, tagged: Tagged, others: list[Word
         "it holds an avoided word": request.finds_avoided(text)
         or any(find_uses(verb, tagged) for verb in request.avoided_phrasals),
         "it holds an offensive word": offensive and offensive - offensive_words(" ".join(asked)),
+        "it would show an answer of its cloze": request.cloze
+        and {word.text.lower() for word in others} & {a.lower() for a in asked} - FUNCTION_WORDS,
         "it holds an uncommon word": request.simple and not all(is_common(w.text) for w in others),
         f"it has over {request.max_words} words": count_words(text)
         > (request.max_words or math.inf),

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -56,6 +56,22 @@ class Batch(NamedTuple):
     unmet: Tensor
 
 
+class Wanted(NamedTuple):
+    """For each piece fed, the `columns` of the logits that should follow it.
+
+    The examples' sentences come first, then the rejected ones, with these `lengths`. The rejected
+    ones' `betters` are the numbers of their examples.
+    """
+
+    columns: Tensor
+    lengths: list[int]
+    betters: list[int]
+
+    @property
+    def good_rows(self) -> int:
+        return sum(self.lengths[: len(self.lengths) - len(self.betters)])
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Batcher:
     """Gives each example paths from one of `graphs`, or from none."""
@@ -76,17 +92,19 @@ class Batcher:
 
     def _met(self, request: Request, target: Sequence[int]) -> list[int]:
         """What the search would hold to be met before each piece."""
-        goals = make_goals(request, {}, may_split=True)
-        state, met = Constraints(goals, self.vocabulary).initial, []
+        constraints = Constraints(make_goals(request, {}, may_split=True), self.vocabulary)
+        state, met = constraints.initial, []
         for piece in target:
             met.append(state.met)
-            state, _ = state.after(piece, joins_word(self.vocabulary.text(piece)))
+            state, _ = constraints.after(state, piece, joins_word(self.vocabulary.text(piece)))
         return met
 
-    def __call__(self, examples: Sequence[Example], seed: int) -> tuple[Batch, Tensor]:
-        """The batch, and the column of the logits that each of its pieces should be followed by."""
+    def __call__(self, examples: Sequence[Example], seed: int) -> tuple[Batch, Wanted]:
         rng, config = random.Random(seed), self.bundle.network
         sources = [self._source(example, rng) for example in examples]
+        betters = [i for i, example in enumerate(examples) if example.rejected]
+        sources += [sources[i] for i in betters]
+        examples = [*examples, *(replace(examples[i], text=examples[i].rejected) for i in betters)]
         targets = [self.vocabulary.encode(example.text) for example in examples]
         fed = flatten([(config.decoder_start_token_id, *target[:-1]) for target in targets])
         wanted = flatten(targets)  # with no end piece: the search ends a sentence at its stop
@@ -111,4 +129,4 @@ class Batcher:
             tensor(extras),
             tensor(unmet),
         )
-        return batch, tensor(columns[wanted])
+        return batch, Wanted(tensor(columns[wanted]), lengths, betters)

@@ -18,6 +18,7 @@ class TrainingSentence:
     is_background: bool
     topic: str
     concept_sets: list[tuple[Concept, ...]] = field(default_factory=list)
+    preferred_in: list[Scene] = field(default_factory=list)  # those that reject other sentences
 
 
 def _words(sentence: str) -> tuple[str, ...]:
@@ -30,15 +31,17 @@ class _Excluded:
     def __init__(self, scenes: Sequence[Scene]) -> None:
         self._texts = {_words(text) for scene in scenes for text in scene.sentences} | {()}
         self._sizes = [len(scene.concepts) for scene in scenes]
-        self._uses: dict[str, set[tuple[int, int]]] = defaultdict(set)
+        self._uses: dict[tuple[str, ...], set[tuple[int, int]]] = defaultdict(set)
         for i, scene in enumerate(scenes):
             for j, concept in enumerate(scene.concepts):
                 for form in forms_of(concept):
-                    self._uses[form.text.lower()].add((i, j))
+                    self._uses[_words(form.text)].add((i, j))
+        self._lengths = {len(phrase) for phrase in self._uses}
 
     def __contains__(self, sentence: str) -> bool:
         words = _words(sentence)
-        uses = {use for word in words for use in self._uses.get(word, ())}
+        phrases = (words[i : i + n] for n in self._lengths for i in range(len(words)))
+        uses = {use for phrase in phrases for use in self._uses.get(phrase, ())}
         counts = Counter(scene for scene, _ in uses)
         return words in self._texts or any(n == self._sizes[i] for i, n in counts.items())
 
@@ -63,6 +66,9 @@ def gather(
                     is_caption = captions and typed.lstrip()[0].islower()
                     new = TrainingSentence(tidy(typed), is_caption, is_background, scene.topic)
                     sentence = found.setdefault(new.text, new)
-                    if scene.concepts:
+                    if scene.rejected:
+                        rejected = tuple(map(tidy, scene.rejected))
+                        sentence.preferred_in.append(scene._replace(rejected=rejected))
+                    elif scene.concepts:
                         sentence.concept_sets.append(scene.concepts)
     return list(found.values())

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from conceptweave import progress
 from conceptweave.language.concepts import MAX_CHARACTERS, Concept
-from conceptweave.language.forms import forms_of, particle_of
+from conceptweave.language.forms import forms_of
 from conceptweave.language.lexicon import shipped_lexicon
 from conceptweave.language.spans import assign_uses, find_uses
 from conceptweave.language.tagger import Tagged, shipped_tagger
+from conceptweave.language.word_lists import is_common
 from conceptweave.request import Request
 from conceptweave.runtime.source import Style
 from conceptweave.training.corpus import TrainingSentence
@@ -32,17 +33,19 @@ _APPEAL = {
     "NOUN": 1.0, "PROPN": 1.0, "MAIN": 1.2, "VERB": 1.0, "ADJ": 0.6, "ADV": 0.8,
     "SCONJ": 0.3, "NUM": 0.15, "ADP": 0.02, "PRON": 0.02, "CCONJ": 0.02,
 }  # fmt: skip
+_RARE_APPEAL = 4  # users list the rare words, and leave the plain ones to the model
 _AUXILIARIES = frozenset({"be", "have", "do"})
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """`lemmas` are those of all the sentence's content words."""
+    """`lemmas` are those of all the sentence's content words. It should outscore `rejected`."""
 
     request: Request
     text: str
     style: Style
     lemmas: frozenset[str]
+    rejected: str = ""
 
 
 def _style(sentence: TrainingSentence, tagged: Tagged) -> Style:
@@ -65,13 +68,13 @@ def _retag(concepts: Sequence[Concept], tagged: Tagged) -> list[Concept]:
 
 
 def _split_verb(tagged: Tagged, i: int) -> Concept | None:
-    for j in range(i + 1, min(i + 5, len(tagged.words))):
-        if tagged.tags[j] == "V" or tagged.labels[j] == "ADP":
-            return None
-        if tagged.labels[j] == "PARTICLE":
-            verb = shipped_lexicon().lemma(tagged.words[i].text.lower(), "V")
-            concept = Concept(f"{verb} {tagged.words[j].text}", "V")
-            return concept if j > i + 1 and particle_of(concept) else None
+    """The phrasal verb that word `i` begins, if its particle follows an object."""
+    verb = shipped_lexicon().lemma(tagged.words[i].text.lower(), "V")
+    for word, label in zip(tagged.words, tagged.labels, strict=True):
+        if label == "PARTICLE":
+            concept = Concept(f"{verb} {word.text}", "V")
+            if any(use.particle and use.head == i for use in find_uses(concept, tagged)):
+                return concept
     return None
 
 
@@ -104,7 +107,12 @@ def _units(tagged: Tagged, rng: random.Random) -> Iterator[tuple[Concept, float]
 
 def _derive(tagged: Tagged, rng: random.Random) -> list[Concept]:
     # Weighted sampling without replacement: the earliest of independent exponential clocks.
-    units = sorted(_units(tagged, rng), key=lambda unit: rng.expovariate(unit[1]))
+    units = sorted(
+        _units(tagged, rng),
+        key=lambda unit: rng.expovariate(
+            unit[1] * (1 if is_common(unit[0].text) else _RARE_APPEAL)
+        ),
+    )
     size = rng.choices(list(_SIZE_WEIGHTS), list(_SIZE_WEIGHTS.values()))[0]
     content = sum(appeal >= 0.5 for _, appeal in units)
     return [concept for concept, _ in units[: min(size, max(content, 1))]]
@@ -151,6 +159,11 @@ def make_examples(
     lemmas = frozenset(shipped_lexicon().lemma(w.text.lower(), pos) for w, pos in content if pos)
     repeats = emphasis if sentence.concept_sets else 1
     for epoch in range(epochs):
+        for scene in sentence.preferred_in:
+            request = Request(concepts=tuple(sorted(scene.concepts, key=str)), topic=scene.topic)
+            yield epoch, Example(request, sentence.text, style, lemmas, rng.choice(scene.rejected))
+        if sentence.preferred_in:
+            continue
         for _ in range(repeats if style is Style.SENTENCE else not full_only):
             is_given = sentence.concept_sets and rng.random() < _GIVEN_SHARE
             given = _retag(rng.choice(sentence.concept_sets), tagged) if is_given else []

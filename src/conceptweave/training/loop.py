@@ -1,5 +1,6 @@
 """The resumable optimisation loop."""
 
+import io
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -72,6 +73,7 @@ def optimise(
             losses.clear()
         if time.monotonic() - saved >= _CHECKPOINT_SECONDS or step + 1 == steps:
             state = {"network": trained_tensors(network), "optimiser": optimiser.state_dict()}
-            with storage.drafted(checkpoint) as draft, draft.open("wb") as file:
-                torch.save(state | {"done": step + 1, "run_id": run_id}, file)
+            torch.save(state | {"done": step + 1, "run_id": run_id}, saving := io.BytesIO())
+            with storage.drafted(checkpoint) as draft:  # PyTorch would hide a full disk's error
+                draft.write_bytes(saving.getbuffer())
             saved = time.monotonic()

@@ -13,7 +13,7 @@ from conceptweave.runtime.checkpoints import NetworkConfig, Weights, keep_layers
 
 LEARNERS = ("decoder", "agenda", "shortlist_bias")  # the rest stays as the teacher has it
 SHORTLIST_SIZE = 3072  # beside two layers, the softmax is a good part of the work
-_RANK = 160  # standing in for dropped layers takes a larger update than a new task does
+_RANK = 112  # standing in for dropped layers takes a larger update than a new task does
 
 
 def shrink(config: NetworkConfig, adapter: Weights, layers: int) -> tuple[NetworkConfig, Weights]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from conceptweave.errors import ConceptweaveError
-from conceptweave.files.lines import MAX_LINE
+from conceptweave.reading.lines import MAX_LINE
 
 Cells = tuple[int, list[Any]]  # a row's number, and its cells
 HEADER_ROWS = 20  # how far down a header is looked for
@@ -109,6 +109,20 @@ def read_csv(path: Path, lines: Iterator[str], is_heading: IsHeading) -> Iterato
     return csv_rows(path, chain(head, lines), delimiter, one_column=merit(delimiter)[1] == 1)
 
 
+def _values(typed: Any, saved: Any) -> Iterator[Cells]:
+    """A formula gives its saved value. Programs often save none, and then it stays text."""
+    typed.reset_dimensions()
+    saved.reset_dimensions()
+    results = enumerate(saved.iter_rows(), 1)  # read only as far as a formula needs
+    for number, row in enumerate(typed.iter_rows(), 1):
+        cells = [cell.value for cell in row]
+        if any(cell.data_type == "f" for cell in row):
+            for i, result in enumerate(next(each for at, each in results if at == number)):
+                is_saved = result.value is not None or result.data_type == "str"
+                cells[i] = result.value if is_saved else getattr(cells[i], "text", cells[i])
+        yield number, cells
+
+
 def _sheets(path: Path) -> dict[str, Iterator[Cells]]:
     import openpyxl
 
@@ -116,12 +130,11 @@ def _sheets(path: Path) -> dict[str, Iterator[Cells]]:
         if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED:
             raise ValueError(f"it unpacks to over {_MAX_UNPACKED // 10**6} MB; save it as CSV")
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we skip
-        workbook = openpyxl.load_workbook(path, read_only=True, data_only=True)
-    sheets = {}
-    for sheet in workbook.worksheets:
-        sheet.reset_dimensions()
-        sheets[sheet.title] = _filled(enumerate(sheet.iter_rows(values_only=True), 1))
-    return sheets
+        typed, saved = (
+            openpyxl.load_workbook(path, read_only=True, data_only=only).worksheets
+            for only in (False, True)
+        )
+    return {a.title: _filled(_values(a, b)) for a, b in zip(typed, saved, strict=True)}
 
 
 def read_workbook(path: Path, is_heading: IsHeading, sheet: str | None) -> Iterator[Cells]:

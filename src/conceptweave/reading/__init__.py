@@ -1,0 +1,1 @@
+"""Lines and cells, as people save them, whatever they stand for."""
