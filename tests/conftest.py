@@ -116,13 +116,13 @@ def train_tiny(tiny_base):
     from conceptweave.language.scene import Scene
     from conceptweave.training.corpus import gather
     from conceptweave.training.examples import varied_examples
-    from conceptweave.training.settings import Settings
+    from conceptweave.training.settings import TrainingSettings
     from conceptweave.training.train import train
 
     def train_tiny(output, epochs=150, **changes):
         sentences = gather([Scene((), tuple(SENTENCES))])
         examples = varied_examples(sentences, epochs=epochs, emphasis=1, seed=0)
-        settings = Settings(base=str(tiny_base), batch_size=8, learning_rate=0.01)
+        settings = TrainingSettings(base=str(tiny_base), batch_size=8, learning_rate=0.01)
         train(examples, output, dataclasses.replace(settings, **changes))
         return output
 

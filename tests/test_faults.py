@@ -77,3 +77,17 @@ def test_a_first_run_without_the_hub_says_what_it_needs(tmp_path, monkeypatch):
     done = subprocess.run([*COMMAND, "generate", "cat"], capture_output=True, text=True)
     assert done.returncode == 2
     assert "which the first run needs" in done.stderr
+
+
+def test_the_runtimes_telemetry_is_off_before_it_is_imported(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    program = """
+import os, sys
+def watch(event, arguments):
+    if event == "import" and arguments[0] == "onnxruntime":
+        print(os.environ.get("ORT_DISABLE_TELEMETRY"), flush=True)
+        os._exit(0)
+sys.addaudithook(watch)
+import conceptweave
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "1\n"

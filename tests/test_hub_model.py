@@ -34,3 +34,18 @@ def test_a_model_that_needs_its_own_code_is_refused(tmp_path):
     (tmp_path / "own.py").write_text("raise SystemExit('it ran')")
     with pytest.raises(ConceptweaveError, match="cannot load"):
         Generator(model=tmp_path)
+
+
+def test_a_model_without_a_cache_is_refused(tiny_base):
+    tokenizer = transformers.PreTrainedTokenizerFast(
+        tokenizer_file=str(tiny_base / "tokenizer.json")
+    )
+    config = transformers.OpenAIGPTConfig(vocab_size=len(tokenizer), n_embd=8, n_layer=1, n_head=1)
+    generator = Generator.from_transformers(transformers.OpenAIGPTLMHeadModel(config), tokenizer)
+    with pytest.raises(ConceptweaveError, match="no cache"):
+        generator.generate(["cat"])
+
+
+def test_a_model_that_likes_lower_case_still_starts_with_a_capital():
+    result = Generator(model="google/flan-t5-small").generate(["goal", "score_V", "team"])
+    assert result.sentences[0].text[0].isupper()

@@ -40,3 +40,19 @@ def test_a_failed_batch_reaches_its_caller_and_leaves_no_thread(generator, monke
             thread.join(10)
             assert not thread.is_alive()
     assert all(result.sentences for result in generator.generate_many(REQUESTS * 4))
+
+
+def test_a_rare_kind_of_search_is_not_starved(generator, monkeypatch):
+    monkeypatch.setattr(pool, "_BATCH_HYPOTHESES", 16)
+    monkeypatch.setattr(pool, "_PATIENCE", 2)
+    long = ["extraordinarily", "uncharacteristic", "hippopotamus"]
+
+    async def place_of_the_first():
+        calls = [generator.generate_async(each) for each in (long, *REQUESTS * 30)]
+        first, *rest = map(asyncio.create_task, calls)
+        await first
+        done = sum(task.done() for task in rest)
+        await asyncio.gather(*rest)
+        return done
+
+    assert asyncio.run(place_of_the_first()) < 200

@@ -18,6 +18,7 @@ from conceptweave.request import Options, Request, check_options, make_request, 
 from conceptweave.result import Result
 from conceptweave.search.settings import EFFORTS, Decoder, Effort
 
+Rows = Iterable[Iterable[str] | Mapping[str, Any] | RequestError]
 _WINDOW = 1024  # requests read ahead, to be shared among workers and sorted into batches
 _FIRST_WINDOWS = (32, 256)  # of a stream, so that its first results come soon
 _SHIPPED_FOR = {"fast": "default", "balanced": "default", "best": "large"}
@@ -86,21 +87,12 @@ class Generator:
         """Up to `n` sentences. Raises `RequestError` if the request is malformed or impossible."""
         return self._pool.answer([make_request(concepts, **options)])[0]
 
-    def generate_many(
-        self,
-        requests: Iterable[Iterable[str] | Mapping[str, Any] | RequestError],
-        **options: Unpack[Options],
-    ) -> Iterator[Result]:
+    def generate_many(self, requests: Rows, **options: Unpack[Options]) -> Iterator[Result]:
         """One result for each request, lazily and in order. A bad request gets an `error`.
 
         A request is a list of concepts, or a mapping with `concepts` and its own options.
         """
-        if isinstance(requests, str | bytes | Mapping):
-            raise RequestError('requests must be a list of requests, such as [["dog", "run"]]')
-        if isinstance(options.get("avoid"), Iterator):
-            options["avoid"] = list(options["avoid"])
-        check_options(options)
-        checked = (_checked(row, options) for row in requests)
+        checked = _check_all(requests, options)
         sizes = chain([] if isinstance(requests, Sized) else _FIRST_WINDOWS, repeat(_WINDOW))
         windows = takewhile(bool, (list(islice(checked, size)) for size in sizes))
         return chain.from_iterable(map(self._answer, windows))
@@ -111,10 +103,22 @@ class Generator:
 
         return await wrap_future(*self._pool.submit([make_request(concepts, **options)]))
 
+    async def generate_many_async(self, requests: Rows, **options: Unpack[Options]) -> list[Result]:
+        """As `generate_many`, but all at once, and in batches with any other calls."""
+        from asyncio import gather, wrap_future
+
+        window = list(_check_all(requests, options))
+        futures = self._pool.submit(each for each in window if isinstance(each, Request))
+        return _in_place(window, await gather(*map(wrap_future, futures)))
+
     def _answer(self, window: Sequence[Request | Result]) -> list[Result]:
         requests = [each for each in window if isinstance(each, Request)]
-        answers = iter(self._pool.answer(requests))
-        return [next(answers) if isinstance(each, Request) else each for each in window]
+        return _in_place(window, self._pool.answer(requests))
+
+
+def _in_place(window: Sequence[Request | Result], results: Iterable[Result]) -> list[Result]:
+    answers = iter(results)
+    return [next(answers) if isinstance(each, Request) else each for each in window]
 
 
 def _jobs(
@@ -122,6 +126,15 @@ def _jobs(
 ) -> list[Job]:
     parts = split_request(request, graph)
     return [Job(part, graph, model, EFFORTS[effort], decoder) for part in parts]
+
+
+def _check_all(rows: Rows, options: Options) -> Iterator[Request | Result]:
+    if isinstance(rows, str | bytes | Mapping):
+        raise RequestError('requests must be a list of requests, such as [["dog", "run"]]')
+    if isinstance(options.get("avoid"), Iterator):
+        options["avoid"] = list(options["avoid"])
+    check_options(options)
+    return (_checked(row, options) for row in rows)
 
 
 def _checked(row: Any, options: Mapping[str, Any]) -> Request | Result:

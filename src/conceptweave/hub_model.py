@@ -1,6 +1,7 @@
 """Any causal or encoder-decoder model of transformers, under our search."""
 
 import inspect
+import os
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -25,6 +26,8 @@ _CUE = "Sentence:"  # so that a causal model's first word follows a space, as al
 
 def load(name: str, device: str) -> tuple[Any, Any]:
     """A model and its tokenizer, with no remote code and no pickles."""
+    # Or transformers asks a public service to convert a pickle, in a pull request to its owner.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     safe: dict[str, Any] = {"trust_remote_code": False}
     try:
         is_pair = transformers.AutoConfig.from_pretrained(name, **safe).is_encoder_decoder
@@ -60,20 +63,24 @@ class HubSteps:
     def _feed(self, pieces: torch.Tensor) -> NDArray[np.float32]:
         inputs: dict[str, Any] = {"input_ids": pieces}
         if self._encoded is not None:
-            inputs = {"decoder_input_ids": pieces, "encoder_outputs": (self._encoded,)}
+            inputs = {"decoder_input_ids": pieces, "encoder_outputs": self._encoded}
         output = self._model(**inputs, **{self._cache_name: self._cache}, **self._options)
-        self._cache = output[self._cache_name]
+        self._cache = output.get(self._cache_name)
+        if not hasattr(self._cache, "reorder_cache"):
+            raise ConceptweaveError(
+                f"a {self._model.config.model_type} model keeps no cache that a search can use"
+            )
         return output.logits[:, -1, : len(self.shortlist)].float().log_softmax(-1).cpu().numpy()
 
     @torch.inference_mode()
     def start(self) -> NDArray[np.float32]:
         if not self._model.config.is_encoder_decoder:
             return self._feed(self._prompts)
-        self._encoded = self._model.get_encoder()(input_ids=self._prompts).last_hidden_state
+        self._encoded = self._model.get_encoder()(input_ids=self._prompts)
         config = self._model.generation_config
-        first = [
-            p for p in (config.decoder_start_token_id, config.forced_bos_token_id) if p is not None
-        ]
+        starts = (config.decoder_start_token_id, config.bos_token_id)
+        first = [piece for piece in starts if piece is not None][:1]
+        first += [] if config.forced_bos_token_id is None else [config.forced_bos_token_id]
         return self._feed(self._prompts.new_tensor([first] * len(self._prompts)))
 
     @torch.inference_mode()
@@ -83,7 +90,7 @@ class HubSteps:
         rows = self._prompts.new_tensor(parents)
         self._cache.reorder_cache(rows)  # type: ignore[attr-defined]
         if self._encoded is not None:
-            self._encoded = self._encoded[rows]
+            self._encoded.last_hidden_state = self._encoded.last_hidden_state[rows]
         return self._feed(self._prompts.new_tensor(pieces)[:, None])
 
 

@@ -108,6 +108,19 @@ def choose(
     return found._replace(paths=select(found.paths, method.selection, prior, seed))
 
 
+def knowledge_for(
+    bundle: Bundle,
+    graph: Graph | None,
+    concepts: Sequence[Concept],
+    *,
+    held_out: Iterable[str] = (),
+    direct_only: bool = False,
+) -> Knowledge:
+    """What `bundle`'s model is given."""
+    found = look_up(graph, concepts, bundle.method, held_out=held_out, direct_only=direct_only)
+    return choose(found, concepts, bundle.method, bundle.prior)
+
+
 def make_source(
     request: Request,
     knowledge: Knowledge,

@@ -53,9 +53,8 @@ class Job:
         decoder: Decoder,
     ) -> None:
         self._request, self._graph, self._model = request, graph, model
-        concepts = request.concepts if request.ordered else sorted(request.concepts, key=str)
-        self._concepts = tuple(concepts)  # so that their order matters only if it is to be kept
-        self._knowledge = model.knowledge(graph, concepts, direct_only=levels[0].hasty)
+        self._concepts = request.in_reading_order().concepts
+        self._knowledge = model.knowledge(graph, self._concepts, direct_only=levels[0].hasty)
         self._attention: tuple[float, ...] = ()
         self._is_guaranteed = decoder == "guaranteed"
         if self._is_guaranteed:

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Protocol
 
 from conceptweave.errors import needs_extra
-from conceptweave.inputs import Knowledge, choose, look_up, make_source
+from conceptweave.inputs import Knowledge, knowledge_for, make_source
 from conceptweave.knowledge.store import Graph
 from conceptweave.language.concepts import Concept
 from conceptweave.request import Request
 from conceptweave.runtime.bundle import MANIFEST, SHIPPED, Bundle
-from conceptweave.runtime.decoding import Decoding, size_class
 from conceptweave.runtime.engine import open_engine
 from conceptweave.runtime.source import Source
+from conceptweave.runtime.steps import BundleSteps, size_class
 from conceptweave.search.loop import Steps
 from conceptweave.search.vocabulary import Vocabulary
 
@@ -63,9 +63,7 @@ class BundleModel:
     def knowledge(
         self, graph: Graph | None, concepts: Sequence[Concept], *, direct_only: bool
     ) -> Knowledge:
-        method = self._bundle.method
-        found = look_up(graph, concepts, method, direct_only=direct_only)
-        return choose(found, concepts, method, self._bundle.prior)
+        return knowledge_for(self._bundle, graph, concepts, direct_only=direct_only)
 
     def source(self, request: Request, knowledge: Knowledge, wanted: set[int]) -> Source:
         suggested = chain(knowledge.expansion, *(path.nodes for path in knowledge.paths))
@@ -78,7 +76,7 @@ class BundleModel:
 
     def steps(self, sources: Sequence[Source], beam: int, *, shared: bool) -> Steps:
         engine = self._engine.for_batches if shared else self._engine
-        return Decoding(engine, self._bundle, sources, beam)
+        return BundleSteps(engine, self._bundle, sources, beam)
 
 
 def open_model(name: str | os.PathLike[str], device: str, threads: int | None) -> Model:

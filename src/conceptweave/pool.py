@@ -18,6 +18,7 @@ from conceptweave.search.loop import search
 
 _BATCH_HYPOTHESES = 192  # more is no quicker, and takes more memory
 _FEWEST_TO_SHARE = 8
+_PATIENCE = 16  # batches that a search waits for its kind to fill one
 
 
 @dataclass(slots=True)
@@ -44,17 +45,30 @@ def _failing(orders: Iterable[_Order]) -> Iterator[None]:
     """An error goes to those who wait for `orders`, and the worker lives on."""
     try:
         yield
-    except Exception as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # a Rust library's panic is no Exception
         for order in orders:
             with suppress(InvalidStateError):
                 order.future.set_exception(error)
 
 
 @contextmanager
+def _cancelled_on_error(futures: Iterable[Future[Result]]) -> Iterator[None]:
+    """After Ctrl-C, the workers drop the rest."""
+    try:
+        yield
+    except BaseException:
+        for future in futures:
+            future.cancel()
+        raise
+
+
+@contextmanager
 def _uncollected() -> Iterator[None]:
     """Searches make many objects and no cycles. Looking for some would take a tenth of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:
@@ -78,10 +92,11 @@ class Pool:
     def submit(self, requests: Iterable[Request]) -> list[Future[Result]]:
         """Cancelling a future drops the rest of its work."""
         orders = list(map(_Order, requests))
-        with self._lock:
+        futures = [order.future for order in orders]
+        with _cancelled_on_error(futures), self._lock:
             self._new += orders
             self._hire()
-        return [order.future for order in orders]
+        return futures
 
     def answer(self, requests: Sequence[Request]) -> list[Result]:
         """A few are quickest on the caller's thread, with all cores on each step."""
@@ -91,18 +106,20 @@ class Pool:
             own._work()
             return [future.result() for future in futures]
         futures = self.submit(requests)
-        try:
-            with _uncollected():
-                wait(futures, return_when=FIRST_EXCEPTION)
+        with _cancelled_on_error(futures), _uncollected():
+            wait(futures, return_when=FIRST_EXCEPTION)
             return [future.result() for future in futures]
-        finally:
-            for future in futures:
-                future.cancel()  # after Ctrl-C, the workers drop the rest
 
     def _hire(self) -> None:
         while self._threads < self._workers:
-            Thread(target=self._work).start()
             self._threads += 1
+            try:
+                Thread(target=self._work).start()
+            except RuntimeError:  # the system allows no more
+                self._threads -= 1
+                if not self._threads:
+                    raise
+                return
 
     def _work(self) -> None:
         while task := self._take():
@@ -112,17 +129,18 @@ class Pool:
                 self._run(task)
 
     def _take(self) -> _Order | list[_Ticket] | None:
-        """A new order until some kind fills a batch; then the kind that has waited most in all."""
+        """A new order until some kind is due; then the kind that has waited most in all."""
         with self._lock:
             kinds = self._waiting
-            if self._new and all(len(each) < _capacity(each) for each in kinds.values()):
+            due = [key for key, each in kinds.items() if self._batches - each[0].since > _PATIENCE]
+            due = due or [key for key, each in kinds.items() if len(each) >= _capacity(each)]
+            if self._new and not due:
                 return self._new.popleft()
             if not kinds:
                 self._threads -= 1
                 return None
             self._batches += 1
-            full = [key for key, each in kinds.items() if len(each) >= _capacity(each)]
-            key = max(full or kinds, key=lambda k: sum(self._batches - t.since for t in kinds[k]))
+            key = max(due or kinds, key=lambda k: sum(self._batches - t.since for t in kinds[k]))
             left = len(self._new) + sum(map(len, kinds.values())) + self._running
             share = max(_FEWEST_TO_SHARE, -(-left // self._workers)) if self._workers else left
             size = min(_capacity(kinds[key]), share)
@@ -149,8 +167,9 @@ class Pool:
                 steps = self._model.steps(sources, settings.beam, shared=self._workers > 0)
                 search(steps, [ticket.search.beam for ticket in wanted], breadth=settings.breadth)
                 for i, ticket in enumerate(wanted):
-                    ticket.job.end_search(steps.attention(i))
-                    self._pass_on(ticket.order, ticket.job)
+                    with _failing([ticket.order]):
+                        ticket.job.end_search(steps.attention(i))
+                        self._pass_on(ticket.order, ticket.job)
         with self._lock:
             self._running -= len(batch)
 

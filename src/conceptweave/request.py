@@ -11,7 +11,7 @@ from typing import Any, TypedDict
 
 from conceptweave.errors import RequestError
 from conceptweave.language.concepts import Concept, parse_concept
-from conceptweave.language.forms import Form, family_of, forms_of, particle_of
+from conceptweave.language.forms import Form, allowed_forms, family_of, particle_of
 from conceptweave.language.words import count_words
 
 MAX_CONCEPTS = 20
@@ -58,8 +58,14 @@ class Request:
 
     def forms(self, concept: Concept) -> list[Form]:
         """The forms of `concept` that hold no avoided word."""
-        forms = forms_of(concept)[: 1 if self.exact else None]
+        forms = allowed_forms(concept, exact=self.exact)
         return [form for form in forms if not self.finds_avoided(form.text)]
+
+    def in_reading_order(self) -> "Request":
+        """The concepts' order matters only if it is to be kept."""
+        return (
+            self if self.ordered else replace(self, concepts=tuple(sorted(self.concepts, key=str)))
+        )
 
     def finds_avoided(self, text: str) -> bool:
         return bool(self.avoided and self.avoided.search(text))

@@ -41,6 +41,19 @@ def test_meteor_runs_where_there_is_java(evaluate):
     assert json.loads(evaluate(PERFECT, java=True).stdout)["meteor"] == 100
 
 
+def test_a_java_that_dies_costs_only_meteor(evaluate, tmp_path, monkeypatch):
+    (tmp_path / "java").write_text("#!/bin/sh\n")
+    (tmp_path / "java").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    scores = json.loads(evaluate(PERFECT, java=True).stdout)
+    assert "Java program failed" in scores["skipped"]["meteor"]
+    assert scores["bleu4"] == 100
+
+
+def test_a_cloze_is_not_scored_as_a_sentence(evaluate):
+    assert "line 3: a cloze" in evaluate([*PERFECT[:2], "The _____ sleeps.\tcat"]).stderr
+
+
 def test_coverage_is_a_share_of_sentences_and_a_failed_row_is_empty(evaluate):
     texts = [[], ["A book lies on the table."], ["The Cat sits by a cat on the sofa."]]
     rows = [json.dumps({"sentences": [{"text": text} for text in row]}) for row in texts]

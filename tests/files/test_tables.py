@@ -12,16 +12,16 @@ from pyarrow import parquet
 
 from conceptweave import ConceptweaveError, RequestError
 from conceptweave.files.predictions import read_predictions
-from conceptweave.files.requests import read_requests
-from conceptweave.files.rows import Layout
+from conceptweave.files.requests import read_requests, request_in
+from conceptweave.files.rows import Row, TableHints
 from conceptweave.files.scenes import by_concept_set, read_scenes
 from conceptweave.request import request_from_row
 
 WANTED = [["ice cream", "melt_V"], ["café", "1999"]]
 
 
-def concepts(path, **layout):
-    entries = read_requests(path, Layout(**layout))
+def concepts(path, **hints):
+    entries = read_requests(path, TableHints(**hints))
     return [list(map(str, request_from_row(e.request, {}).concepts)) for e in entries]
 
 
@@ -113,6 +113,11 @@ def test_a_formula_gives_its_saved_value_or_else_stays_text(tmp_path):
         for name, part in parts.items():
             saved.writestr(name, re.sub(rb"(?<=2\+2</f>)<v ?(/|></v)>", b"<v>4</v>", part))
     assert [e.fields["note"] for e in read_requests(tmp_path / "b.xlsx")] == ["=1+1", None, 4]
+
+
+def test_a_data_frames_gap_is_no_word():
+    row = Row(1, {"word 1": "dog", "word 2": float("nan"), "topic": float("nan")}, is_cells=True)
+    assert request_in(row) == {"concepts": ["dog"], "topic": None}
 
 
 def test_an_unquoted_comma_fails_its_row_rather_than_dropping_a_word(tmp_path):

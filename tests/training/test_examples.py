@@ -23,6 +23,13 @@ def test_an_evaluation_set_with_a_phrase_is_kept_out():
     assert [s.text for s in gather(scenes, exclude=[held])] == ["The ice melted into the cream."]
 
 
+def test_a_correction_leaves_the_same_sentences_ordinary_example():
+    text, cat = "A cat naps.", (Concept("cat"),)
+    sentences = gather([Scene((), (text,)), Scene(cat, (text,), rejected=("a nap cats",))])
+    examples = [make_examples(s, random.Random(0), epochs=1, emphasis=1) for s in sentences]
+    assert [example.rejected for ((_, example),) in examples] == ["", "A nap cats."]
+
+
 def test_derived_concept_sets_vary_and_their_sentence_meets_them():
     text = "Maria quickly picked up the red tennis balls and gave her tired dog some water."
     (sentence,) = gather([Scene((), (text,))])

@@ -20,7 +20,7 @@ from conceptweave.errors import ConceptweaveError
 from conceptweave.files.bulk import Bulk, Counts
 from conceptweave.files.cells import split_concepts
 from conceptweave.files.requests import Entry
-from conceptweave.files.rows import Layout
+from conceptweave.files.rows import TableHints
 from conceptweave.files.writers import Format, choose_format
 from conceptweave.generator import Generator
 from conceptweave.request import Options, check_options, make_request
@@ -108,7 +108,7 @@ def generate(
     form = choose_format(form, output)
     bulk = Bulk(
         source=source or Entry(0, typed, typed),
-        layout=Layout(tuple(column or ()), sheet, has_header=not no_header),
+        hints=TableHints(tuple(column or ()), sheet, has_header=not no_header),
         generator=cache(
             lambda: Generator(
                 model=model, graph=graph, effort=effort, device=device, decoding=decoding

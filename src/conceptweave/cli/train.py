@@ -13,7 +13,7 @@ from conceptweave.language.scene import Scene
 from conceptweave.storage import refuse_if_used
 from conceptweave.training.corpus import TrainingSentence, gather
 from conceptweave.training.examples import varied_examples
-from conceptweave.training.settings import Settings
+from conceptweave.training.settings import TrainingSettings
 
 Files = Annotated[
     list[Path], typer.Argument(help="One sentence a line, a table of sentences, or CommonGen.")
@@ -21,6 +21,7 @@ Files = Annotated[
 Exclude = Annotated[
     list[Path] | None, typer.Option(help="Evaluation data, to be kept out of training; repeatable.")
 ]
+_USUAL = TrainingSettings()
 WORDNET_HELP = "A WordNet 3.0 database folder, whose example sentences teach more words."
 
 
@@ -79,12 +80,12 @@ def train(
     ] = None,
     rank: Annotated[
         int, typer.Option(min=0, help="Of a new adapter; 0 tunes every weight.")
-    ] = Settings().rank,
+    ] = _USUAL.rank,
     no_rejected: Annotated[
         bool, typer.Option("--no-rejected", help="Ignore rejected sentences, in half the time.")
     ] = False,
-    batch_size: Annotated[int, typer.Option(min=1)] = 48,
-    learning_rate: Annotated[float, typer.Option(min=0)] = 3e-4,
+    batch_size: Annotated[int, typer.Option(min=1)] = _USUAL.batch_size,
+    learning_rate: Annotated[float, typer.Option(min=0)] = _USUAL.learning_rate,
     blend: Annotated[
         float, typer.Option(min=0, max=1, help="Average in this share of the starting weights.")
     ] = 0,
@@ -98,7 +99,7 @@ def train(
         raise ConceptweaveError("--student starts from --model, so it cannot be used with --base")
     refuse_if_used(output)
     sentences = _sentences(files, wordnet, exclude, captions=captions)
-    settings = Settings(
+    settings = TrainingSettings(
         model=model,
         base=base,
         student_layers=student,

@@ -5,6 +5,7 @@ Each takes texts whose tokens are parted by single spaces.
 
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from pycocoevalcap.bleu.bleu import Bleu
@@ -39,7 +40,15 @@ def _need_java() -> None:
 
 def meteor(references: Texts, predictions: Texts) -> dict[str, float]:
     _need_java()
-    return {"meteor": 100 * Meteor().compute_score(references, predictions)[0]}
+    scorer = Meteor()
+    unparted = {key: [text.replace("|||", "") for text in each] for key, each in references.items()}
+    try:
+        return {"meteor": 100 * scorer.compute_score(unparted, predictions)[0]}
+    except (OSError, ValueError) as error:
+        scorer.lock.release()  # or its destructor would wait for ever, and then fail to close this
+        with suppress(OSError):
+            scorer.meteor_p.stdin.close()
+        raise UnavailableError("its Java program failed; it needs 2 GB of memory") from error
 
 
 def spice(references: Texts, predictions: Texts) -> dict[str, float]:

@@ -17,7 +17,7 @@ from conceptweave.errors import ConceptweaveError
 from conceptweave.files.journal import Journal
 from conceptweave.files.requests import Entry, read_requests
 from conceptweave.files.results import Answer
-from conceptweave.files.rows import Layout
+from conceptweave.files.rows import TableHints
 from conceptweave.files.writers import STREAMED, Format, write_file, write_stream
 from conceptweave.generator import Generator
 from conceptweave.request import Options
@@ -48,7 +48,7 @@ class Bulk:
     """`source` is a file, or a single request. `report` hears of each result and its line."""
 
     source: Path | Entry
-    layout: Layout
+    hints: TableHints
     generator: Callable[[], Generator]  # called late, so that bad input is refused first
     options: Options
     form: Format
@@ -56,7 +56,7 @@ class Bulk:
     report: Callable[[int, Result], None]
 
     def _entries(self, source: Path | Entry) -> Iterator[Entry]:
-        return iter([source]) if isinstance(source, Entry) else read_requests(source, self.layout)
+        return iter([source]) if isinstance(source, Entry) else read_requests(source, self.hints)
 
     def _answers(self, entries: Iterable[Entry]) -> Iterator[tuple[Entry, Answer]]:
         entries, ahead = tee(entries)
@@ -94,11 +94,15 @@ class Bulk:
         """The output appears when it is whole. Until then, a journal beside it keeps the work."""
         with ExitStack() as stack:
             source = self._rereadable(stack)
+            identity = _identity(source)
             entries = _Snapshot(
                 self._entries(source), stack.enter_context(tempfile.TemporaryFile())
             )
-            identity = storage.sha256(source) if isinstance(source, Path) else repr(source)
-            settings = (sorted(self.options.items()), self.layout, self.explain)
+            if _identity(source) != identity:
+                raise ConceptweaveError(
+                    f"{source} changed while it was read; run the command again"
+                )
+            settings = (sorted(self.options.items()), self.hints, self.explain)
             job = {"input": identity, "settings": repr(settings)}
             journal = Journal(output, job | self.generator().identity())
             if any(_is_same(self.source, path) for path in (output, journal.path)):
@@ -117,6 +121,10 @@ class Bulk:
                     lambda draft: write_file(records, draft, self.form, one_line=is_file)
                 )
         return Counts(journal.done, journal.failed)
+
+
+def _identity(source: Path | Entry) -> str:
+    return storage.sha256(source) if isinstance(source, Path) else repr(source)
 
 
 def _is_same(source: Path | Entry, written: Path) -> bool:

@@ -1,5 +1,6 @@
 """Concepts and options, as people type them on a line or in a cell."""
 
+import math
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
@@ -40,11 +41,9 @@ def cell_text(cell: Any) -> str:
     """A spreadsheet may hold the word 1999 as the number 1999.0, and "true" as a truth value."""
     if isinstance(cell, bool):
         return str(cell).lower()
-    return (
-        ""
-        if cell is None
-        else str(int(cell) if isinstance(cell, float) and cell % 1 == 0 else cell).strip()
-    )
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):  # a data frame's gap
+        return ""
+    return str(int(cell) if isinstance(cell, float) and cell % 1 == 0 else cell).strip()
 
 
 def concepts_in(cell: Any, *, by_spaces: bool = True) -> list[Any]:

@@ -5,15 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from conceptweave.errors import ConceptweaveError
-from conceptweave.files.rows import Layout, read_rows
+from conceptweave.files.rows import TableHints, read_rows
 from conceptweave.reading.grids import heading_key, sure_of
+from conceptweave.result import BLANK
 
 _HEADING = re.compile(r"sentence(_\(\d+\))?|prediction")
 
 
 def _first_sentence(fields: dict[str, Any]) -> str:
-    if "sentences" in fields:
-        return fields["sentences"][0]["text"].strip() if fields["sentences"] else ""
+    if isinstance(fields.get("sentences"), list):
+        first = fields["sentences"][0] if fields["sentences"] else ""
+        return (first if isinstance(first, str) else first["text"]).strip()
     # Ours follows any column of the user's that has the same name.
     cells = [cell for name, cell in fields.items() if _HEADING.fullmatch(heading_key(name))]
     return (cells[-1] or "").strip()
@@ -26,7 +28,7 @@ def read_predictions(path: Path) -> list[str]:
         path,
         is_heading=sure_of(("sentence", "prediction")),
         of_text=lambda line: {"sentence": " ".join(line.strip().partition("\t")[0].split())},
-        layout=Layout(),
+        hints=TableHints(),
     ):
         try:
             texts.append(_first_sentence(row.fields))
@@ -35,4 +37,6 @@ def read_predictions(path: Path) -> list[str]:
             raise ConceptweaveError(f"{path}, line {row.line}: {cause}") from error
         if row.error:
             raise ConceptweaveError(f"{path}, line {row.line}: {row.error}")
+        if BLANK in texts[-1]:
+            raise ConceptweaveError(f"{path}, line {row.line}: a cloze is no sentence to score")
     return texts

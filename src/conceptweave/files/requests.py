@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from conceptweave.errors import ConceptweaveError, RequestError
 from conceptweave.files.cells import concepts_in, option_in
-from conceptweave.files.rows import Layout, Row, read_rows
+from conceptweave.files.rows import Row, TableHints, read_rows
 from conceptweave.reading.grids import Heading, heading_key
 from conceptweave.request import OPTIONS
 
@@ -75,20 +75,20 @@ def request_in(row: Row, columns: Sequence[str] = ()) -> Mapping[str, Any] | Req
         return error
 
 
-def read_requests(path: Path, layout: Layout | None = None) -> Iterator[Entry]:
+def read_requests(path: Path, hints: TableHints | None = None) -> Iterator[Entry]:
     """What is wrong with a whole table is raised at once. A bad row only gets its `error`."""
-    layout = layout or Layout()
+    hints = hints or TableHints()
     rows = read_rows(
         path,
         is_heading=is_concepts_heading,
         of_text=lambda line: {"concepts": concepts_in(line)} if line.strip() else None,
-        layout=layout,
+        hints=hints,
     )
     if not (first := next(rows, None)):
         raise ConceptweaveError(f"{path} holds no requests")
     if first.is_cells:
         try:
-            _concept_columns(tuple(first.fields), tuple(layout.columns))
+            _concept_columns(tuple(first.fields), tuple(hints.columns))
         except RequestError as error:
             raise ConceptweaveError(f"{path}: {error}") from error
-    return (Entry(r.line, r.fields, request_in(r, layout.columns)) for r in chain([first], rows))
+    return (Entry(r.line, r.fields, request_in(r, hints.columns)) for r in chain([first], rows))

@@ -39,7 +39,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Layout:
+class TableHints:
     """What the user said about a table. With no header, its cells are named as concepts."""
 
     columns: Sequence[str] = ()
@@ -104,14 +104,14 @@ def _parquet_rows(path: Path) -> Iterator[Row]:
 
 
 def _grid_rows(
-    path: Path, grid: Iterator[Cells], is_heading: IsHeading, layout: Layout
+    path: Path, grid: Iterator[Cells], is_heading: IsHeading, hints: TableHints
 ) -> Iterator[Row]:
     head = list(islice(grid, HEADER_ROWS))
-    is_data = not layout.has_header or (not layout.columns and _TAGGED.search(str(head[:1])))
+    is_data = not hints.has_header or (not hints.columns and _TAGGED.search(str(head[:1])))
     names: dict[str, None] = {}
     if head and not is_data:
         if (header := find_header(head, is_heading)) is None:
-            wanted = " or ".join(map(repr, layout.columns)) or "that this command is sure of"
+            wanted = " or ".join(map(repr, hints.columns)) or "that this command is sure of"
             shown = ", ".join(str(cell)[:30] for cell in head[0][1][:10])
             raise ConceptweaveError(
                 f"{path} has no heading {wanted}; its first row is: {shown}. To generate from it, "
@@ -139,18 +139,18 @@ def read_rows(
     *,
     is_heading: IsHeading,
     of_text: Callable[[str], dict[str, Any] | None],
-    layout: Layout,
+    hints: TableHints,
 ) -> Iterator[Row]:
     """A header is known by a cell that `is_heading`. `of_text` gives a plain line's fields."""
-    suffix, chosen = path.suffix.lower(), set(map(heading_key, layout.columns))
-    if chosen or not layout.has_header:
+    suffix, chosen = path.suffix.lower(), set(map(heading_key, hints.columns))
+    if chosen or not hints.has_header:
         is_heading = sure_of(chosen)
     if suffix in _OTHER_SPREADSHEETS:
         raise ConceptweaveError(f"{path} is in a format that is not read; save it as xlsx or CSV")
     if suffix == ".parquet":
         return _parquet_rows(path)
     if suffix == ".xlsx":
-        return _grid_rows(path, read_workbook(path, is_heading, layout.sheet), is_heading, layout)
+        return _grid_rows(path, read_workbook(path, is_heading, hints.sheet), is_heading, hints)
     if suffix == ".json" and (document := _json_document(path)):
         return document
     lines, ahead = tee(read_lines(path, strict=False))
@@ -162,5 +162,5 @@ def read_rows(
     )
     if suffix in GRIDS or (is_pasted and not is_json):
         grid = read_csv(path, (line for _, line in lines), is_heading)
-        return _grid_rows(path, grid, is_heading, layout)
+        return _grid_rows(path, grid, is_heading, hints)
     return _line_rows(lines, of_text, is_json=is_json)

@@ -7,7 +7,7 @@ from typing import Any
 from conceptweave.errors import ConceptweaveError, RequestError
 from conceptweave.files.cells import cell_text, concepts_in
 from conceptweave.files.requests import concepts_of, is_concepts_heading
-from conceptweave.files.rows import Layout, read_rows
+from conceptweave.files.rows import TableHints, read_rows
 from conceptweave.language.concepts import parse_concept
 from conceptweave.language.scene import Scene
 from conceptweave.reading.grids import heading_key, sure_of
@@ -46,7 +46,7 @@ def _of_text(line: str) -> dict[str, str] | None:
 
 def _scenes(path: Path) -> Iterator[Scene]:
     topic = ""
-    for row in read_rows(path, is_heading=sure_of(_HEADINGS), of_text=_of_text, layout=Layout()):
+    for row in read_rows(path, is_heading=sure_of(_HEADINGS), of_text=_of_text, hints=TableHints()):
         try:
             if row.error:
                 raise RequestError(row.error)

@@ -19,5 +19,5 @@ def suggestions(neighbours: Neighbours, terms: Sequence[Term]) -> Iterator[Path]
     shared = Counter(link[1] for link in links)
     for start, end, relation, outgoing, _ in sorted(links, key=lambda k: (-shared[k[1]], -k[-1])):
         yield Path(
-            (graph.name(start), graph.name(end)), (Hop(graph.relations[relation], outgoing),)
+            (graph.name(start), graph.name(end)), (Hop(graph.relations[relation], bool(outgoing)),)
         )

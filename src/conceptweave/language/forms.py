@@ -133,6 +133,10 @@ def forms_of(concept: Concept) -> tuple[Form, ...]:
     return tuple(dict.fromkeys(forms))
 
 
+def allowed_forms(concept: Concept, *, exact: bool) -> tuple[Form, ...]:
+    return forms_of(concept)[: 1 if exact else None]
+
+
 @lru_cache(maxsize=8192)
 def particle_of(concept: Concept) -> str:
     """The second word of a phrasal verb that an object may split, or else nothing."""

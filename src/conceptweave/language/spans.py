@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from conceptweave.language.concepts import Concept
-from conceptweave.language.forms import Form, forms_of, particle_of
+from conceptweave.language.forms import Form, allowed_forms, particle_of
 from conceptweave.language.tagger import Tagged
 from conceptweave.language.words import Word, capitalise
 
@@ -70,7 +70,7 @@ def _split_uses(forms: Sequence[Form], particle: str, sentence: Tagged) -> Itera
 
 def find_uses(concept: Concept, sentence: Tagged, *, exact: bool = False) -> list[Use]:
     """Every place where whole words spell a form of `concept`, in any part of speech."""
-    forms = forms_of(concept)[: 1 if exact else None]
+    forms = allowed_forms(concept, exact=exact)
     uses = _whole_uses(forms, sentence)
     if not exact and (particle := particle_of(concept)):
         uses += _split_uses(forms, particle, sentence)

@@ -8,7 +8,7 @@ from typing import Any
 from conceptweave.errors import ConceptweaveError, check_choice
 from conceptweave.knowledge.method import Method
 from conceptweave.search.settings import Decoder
-from conceptweave.training.settings import Settings
+from conceptweave.training.settings import TrainingSettings
 
 BEST = "best"
 _FOLDER = Path(__file__).parent / "recipes"
@@ -19,7 +19,7 @@ _NAMES = ("two-cores", "paper")
 class Stage:
     """A training run, on at most `sentences` examples."""
 
-    settings: Settings
+    settings: TrainingSettings
     epochs: int
     sentences: int | None
 
@@ -46,7 +46,7 @@ class Recipe:
 
 
 def _stage(*, epochs: int = 1, sentences: int | None = None, **settings: Any) -> Stage:
-    return Stage(Settings(graphless_share=0, **settings), epochs, sentences)
+    return Stage(TrainingSettings(graphless_share=0, **settings), epochs, sentences)
 
 
 def _recipe(fields: dict[str, Any]) -> Recipe:

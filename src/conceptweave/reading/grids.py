@@ -5,6 +5,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import suppress
 from enum import IntEnum
 from itertools import chain, islice, tee
 from pathlib import Path
@@ -111,15 +112,19 @@ def read_csv(path: Path, lines: Iterator[str], is_heading: IsHeading) -> Iterato
 
 def _values(typed: Any, saved: Any) -> Iterator[Cells]:
     """A formula gives its saved value. Programs often save none, and then it stays text."""
+    from openpyxl.cell.read_only import EMPTY_CELL
+    from openpyxl.formula.tokenizer import TokenizerError
+
     typed.reset_dimensions()
     saved.reset_dimensions()
-    results = enumerate(saved.iter_rows(), 1)  # read only as far as a formula needs
-    for number, row in enumerate(typed.iter_rows(), 1):
+    formulas = enumerate(typed.iter_rows(values_only=True), 1)  # read only as far as is needed
+    for number, row in enumerate(saved.iter_rows(), 1):
         cells = [cell.value for cell in row]
-        if any(cell.data_type == "f" for cell in row):
-            for i, result in enumerate(next(each for at, each in results if at == number)):
-                is_saved = result.value is not None or result.data_type == "str"
-                cells[i] = result.value if is_saved else getattr(cells[i], "text", cells[i])
+        blank = [c.value is None and c.data_type == "n" and c is not EMPTY_CELL for c in row]
+        if any(blank):
+            with suppress(TokenizerError):  # raised by formulas that Excel saved, so with values
+                for i, formula in enumerate(next((f for at, f in formulas if at == number), ())):
+                    cells[i] = getattr(formula, "text", formula) if blank[i] else cells[i]
         yield number, cells
 
 

@@ -1,9 +1,11 @@
 """The pretrained model that a bundle adapts."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from safetensors import safe_open
 from tokenizers import BertWordPieceTokenizer, Tokenizer
@@ -22,8 +24,9 @@ class _NoSuchFileError(ConceptweaveError):
 
 def _load(path: Path) -> Weights:
     """The file is mapped anew for each tensor, or it would be in memory twice."""
-    names = safe_open(path, "numpy").keys()
-    return {name: safe_open(path, "numpy").get_tensor(name) for name in names}
+    opened: Callable[[], Any] = partial(safe_open, path, "numpy")
+    names = opened().keys()
+    return {name: opened().get_tensor(name) for name in names}
 
 
 @dataclass(frozen=True, slots=True)

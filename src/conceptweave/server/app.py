@@ -20,7 +20,7 @@ from starlette.requests import ClientDisconnect
 
 from conceptweave.errors import ConceptweaveError
 from conceptweave.files.requests import Entry, read_requests
-from conceptweave.files.rows import TABLES, Layout
+from conceptweave.files.rows import TABLES, TableHints
 from conceptweave.generator import Generator
 from conceptweave.server.guard import Guard
 from conceptweave.server.schema import Query, Refusal, Reply
@@ -46,7 +46,7 @@ def _refuse(request: Request, error: Exception) -> Response:
     return _json({"error": str(error)}, 422)
 
 
-def _word_list(content: bytes, name: str, layout: Layout) -> list[Entry]:
+def _word_list(content: bytes, name: str, hints: TableHints) -> list[Entry]:
     suffix = Path(name).suffix.lower()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(
@@ -54,7 +54,7 @@ def _word_list(content: bytes, name: str, layout: Layout) -> list[Entry]:
         )
         path.write_bytes(content)
         try:
-            entries = list(islice(read_requests(path, layout), MAX_WORKSHEET_ROWS + 1))
+            entries = list(islice(read_requests(path, hints), MAX_WORKSHEET_ROWS + 1))
         except ConceptweaveError as error:
             raise ConceptweaveError(str(error).replace(str(path), name)) from error
     if len(entries) > MAX_WORKSHEET_ROWS:
@@ -114,13 +114,13 @@ def make_app(generator: Generator, *, local: bool = True) -> FastAPI:
         simple: bool = False,
     ) -> str:
         """A printable cloze worksheet and its key. The body is a word list, in `name`'s format."""
-        layout = Layout((column,) if column else (), sheet or None, header)
+        hints = TableHints((column,) if column else (), sheet or None, header)
         with queue.place():
-            entries = await asyncio.to_thread(_word_list, await request.body(), name, layout)
+            entries = await asyncio.to_thread(_word_list, await request.body(), name, hints)
             settings = {"cloze": True, "n": 1} | ({"simple": True} if simple else {})
             asked = [entry.request for entry in entries]
             asked = [{**each, **settings} if isinstance(each, Mapping) else each for each in asked]
-            results = await asyncio.to_thread(lambda: list(generator.generate_many(asked)))
+            results = await generator.generate_many_async(asked)
         return worksheet([(e.line, result) for e, result in zip(entries, results, strict=True)])
 
     return app

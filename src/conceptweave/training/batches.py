@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from conceptweave.inputs import choose, look_up, make_source
+from conceptweave.inputs import knowledge_for, make_source
 from conceptweave.knowledge.store import Graph
 from conceptweave.language.words import joins_word
 from conceptweave.networks.attention import Layout
@@ -85,10 +85,9 @@ class Batcher:
     def _source(self, example: Example, rng: random.Random) -> Source:
         has_graph = self.graphs and rng.random() >= self.graphless_share
         graph = rng.choice(self.graphs) if has_graph else None
-        concepts, bundle = example.request.concepts, self.bundle
-        found = look_up(graph, concepts, bundle.method, held_out=example.lemmas)
-        knowledge = choose(found, concepts, bundle.method, bundle.prior)
-        return make_source(example.request, knowledge, self.vocabulary, bundle, example.style)
+        request, bundle = example.request, self.bundle
+        knowledge = knowledge_for(bundle, graph, request.concepts, held_out=example.lemmas)
+        return make_source(request, knowledge, self.vocabulary, bundle, example.style)
 
     def _met(self, request: Request, target: Sequence[int]) -> list[int]:
         """What the search would hold to be met before each piece."""
@@ -112,7 +111,7 @@ class Batcher:
         width = max(len(source.pieces) for source in sources)
         met = [self._met(e.request, target) for e, target in zip(examples, targets, strict=True)]
 
-        # As in generation, the softmax covers the shortlist and the rarer pieces at hand.
+        # The softmax covers the shortlist and the rarer pieces of the whole batch.
         shortlist = np.array(self.bundle.shortlist)
         at_hand = np.concatenate([wanted, flatten([source.pieces for source in sources])])
         extras = np.setdiff1d(at_hand, shortlist)

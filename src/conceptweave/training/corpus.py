@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from conceptweave.language.concepts import Concept
@@ -18,7 +18,7 @@ class TrainingSentence:
     is_background: bool
     topic: str
     concept_sets: list[tuple[Concept, ...]] = field(default_factory=list)
-    preferred_in: list[Scene] = field(default_factory=list)  # those that reject other sentences
+    rejected: list[str] = field(default_factory=list)  # for its one concept set
 
 
 def _words(sentence: str) -> tuple[str, ...]:
@@ -53,22 +53,20 @@ def gather(
     exclude: Iterable[Scene] = (),
     captions: bool = False,
 ) -> list[TrainingSentence]:
-    """Each distinct sentence once, without the sentences and concept sets of `exclude`.
+    """Each distinct sentence or correction once, without the sentences and sets of `exclude`.
 
     With `captions`, a sentence typed in lower case is taken for a stock-photo title.
     """
     excluded = _Excluded(list(exclude))
-    found: dict[str, TrainingSentence] = {}
+    found: dict[Hashable, TrainingSentence] = {}
     for group, is_background in ((scenes, False), (background, True)):
         for scene in group:
             for typed in scene.sentences:
                 if typed not in excluded:
                     is_caption = captions and typed.lstrip()[0].islower()
                     new = TrainingSentence(tidy(typed), is_caption, is_background, scene.topic)
-                    sentence = found.setdefault(new.text, new)
-                    if scene.rejected:
-                        rejected = tuple(map(tidy, scene.rejected))
-                        sentence.preferred_in.append(scene._replace(rejected=rejected))
-                    elif scene.concepts:
+                    sentence = found.setdefault((new.text, scene.rejected and scene.concepts), new)
+                    sentence.rejected += [t for t in map(tidy, scene.rejected) if t != new.text]
+                    if scene.concepts:
                         sentence.concept_sets.append(scene.concepts)
     return list(found.values())

@@ -159,10 +159,10 @@ def make_examples(
     lemmas = frozenset(shipped_lexicon().lemma(w.text.lower(), pos) for w, pos in content if pos)
     repeats = emphasis if sentence.concept_sets else 1
     for epoch in range(epochs):
-        for scene in sentence.preferred_in:
-            request = Request(concepts=tuple(sorted(scene.concepts, key=str)), topic=scene.topic)
-            yield epoch, Example(request, sentence.text, style, lemmas, rng.choice(scene.rejected))
-        if sentence.preferred_in:
+        if sentence.rejected:
+            request = Request(concepts=sentence.concept_sets[0], topic=sentence.topic)
+            rejected = rng.choice(sentence.rejected)
+            yield epoch, Example(request.in_reading_order(), sentence.text, style, lemmas, rejected)
             continue
         for _ in range(repeats if style is Style.SENTENCE else not full_only):
             is_given = sentence.concept_sets and rng.random() < _GIVEN_SHARE
@@ -199,7 +199,7 @@ def benchmark_examples(
     """The same, with only the concept sets that came with the sentences, as the paper trains."""
     examples = [
         Example(
-            Request(concepts=tuple(sorted(concepts, key=str))),
+            Request(concepts=concepts).in_reading_order(),
             sentence.text,
             Style.SENTENCE,
             frozenset(),

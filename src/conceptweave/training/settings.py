@@ -7,7 +7,7 @@ from conceptweave.knowledge.method import Method
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Settings:
+class TrainingSettings:
     """With a `base`, a new adapter is trained on it; without, the bundle `model` is tuned on."""
 
     model: str = "default"

@@ -31,7 +31,7 @@ from conceptweave.training.examples import Example
 from conceptweave.training.loop import optimise, trained_tensors
 from conceptweave.training.losses import sentence_loss, student_loss
 from conceptweave.training.precision import has_fast_bfloat16
-from conceptweave.training.settings import Settings
+from conceptweave.training.settings import TrainingSettings
 from conceptweave.training.student import LEARNERS, SHORTLIST_SIZE, load_teacher, shrink
 
 MAX_SENTENCE_WORDS = 80
@@ -39,7 +39,7 @@ _PRIOR_SAMPLE = 2000
 
 
 def _starting_point(
-    examples: Sequence[Example], graphs: Sequence[Graph], output: Path, settings: Settings
+    examples: Sequence[Example], graphs: Sequence[Graph], output: Path, settings: TrainingSettings
 ) -> tuple[Bundle, Weights]:
     """The bundle to be written, and the adapter that it starts from."""
     start = None if settings.base else Bundle.open(settings.model)
@@ -71,7 +71,7 @@ def _starting_point(
 
 
 def _trainable(
-    bundle: Bundle, adapter: Weights, settings: Settings, dtype: torch.dtype
+    bundle: Bundle, adapter: Weights, settings: TrainingSettings, dtype: torch.dtype
 ) -> Backbone:
     torch.manual_seed(settings.seed)
     network = load_network(bundle, bundle.base_weights())
@@ -88,15 +88,16 @@ def _trainable(
 
 
 def train(
-    examples: Sequence[Example], output: Path, settings: Settings, *, device: str = "cpu"
+    examples: Sequence[Example], output: Path, settings: TrainingSettings, *, device: str = "cpu"
 ) -> None:
     """Train on `examples`, in their order. Run again after an interruption, it goes on."""
     storage.refuse_if_used(output)
     if not examples:
         raise ConceptweaveError("there are no sentences to train on")
-    if long := next((e for e in examples if len(e.text.split()) > MAX_SENTENCE_WORDS), None):
+    texts = (text for example in examples for text in (example.text, example.rejected))
+    if long := next((text for text in texts if len(text.split()) > MAX_SENTENCE_WORDS), None):
         raise ConceptweaveError(
-            f"the line {long.text[:40]!r}... has over {MAX_SENTENCE_WORDS} words; "
+            f"the line {long[:40]!r}... has over {MAX_SENTENCE_WORDS} words; "
             "give one sentence a line"
         )
     chosen = find_device(device)
@@ -130,7 +131,11 @@ def train(
 
     checkpoint = output.resolve().with_name(f"{output.resolve().name}.checkpoint")
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
-    run = (settings, accelerator.num_processes, [(e.request, e.text) for e in examples])
+    run = (
+        settings,
+        accelerator.num_processes,
+        [(e.request, e.text, e.style, e.rejected) for e in examples],
+    )
     with storage.locked(output, wait=False) if accelerator.is_main_process else nullcontext():
         optimise(
             network,

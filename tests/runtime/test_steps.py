@@ -6,9 +6,9 @@ import torch
 
 from conceptweave.networks.attention import Layout
 from conceptweave.runtime.bundle import Bundle
-from conceptweave.runtime.decoding import Decoding
 from conceptweave.runtime.engine import open_engine
 from conceptweave.runtime.source import Source, layout, path_inputs, source_inputs
+from conceptweave.runtime.steps import BundleSteps
 
 pytestmark = pytest.mark.usefixtures("cache")
 
@@ -32,7 +32,7 @@ def bundle(request):
 
 
 def decode_alone(engine, bundle):
-    decoding = Decoding(engine, bundle, [FIRST], beam=3)
+    decoding = BundleSteps(engine, bundle, [FIRST], beam=3)
     decoding.start()
     return [decoding.step(*move, [0] * len(move[0])) for move in MOVES][-1][
         :, : len(bundle.shortlist) + 2
@@ -60,7 +60,7 @@ def test_int8_is_close_to_float32(bundle):
 
 def test_int8_scores_are_bit_equal_alone_and_in_a_batch(bundle):
     engine = open_engine(bundle, "cpu")
-    decoding = Decoding(engine, bundle, [SECOND, FIRST, THIRD], beam=3)
+    decoding = BundleSteps(engine, bundle, [SECOND, FIRST, THIRD], beam=3)
     decoding.start()
     ours = slice(1, 2)
     for i, (parents, pieces) in enumerate(MOVES):

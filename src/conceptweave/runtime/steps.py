@@ -34,7 +34,7 @@ def size_class(source: Source) -> tuple[int, int]:
     return -(-len(source.pieces) // 8) * 8, (len(source.extras) // _EXTRAS + 1) * _EXTRAS
 
 
-class Decoding:
+class BundleSteps:
     """One batch of sources, all of one size class, each with up to `beam` hypotheses.
 
     A request's keys and values form a tree that is only added to: every step fills `beam` new
