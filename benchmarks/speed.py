@@ -46,7 +46,7 @@ def _systems(requests: Requests) -> dict[str, tuple[System, list[System]]]:
 
     systems: dict[str, tuple[System, list[System]]] = {}
     with tempfile.TemporaryDirectory() as name:
-        full, small = peer.first_adapter(Path(name, "first")), Bundle.open("default")
+        full, small = peer.first_adapter(Path(name, "first")), Bundle.open("small")
         peer.convert(full, Path(name, "full"))
         peer.convert(small, Path(name, "small"))
         layouts = [(1, 32), *((peer.CORES, batch) for batch in (16, 32, 64))]

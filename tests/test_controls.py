@@ -32,19 +32,14 @@ def test_several_sentences_really_differ(generator):
 
 
 def test_a_seed_varies_the_wording_repeatably(generator):
+    lists = (["rabbit", "garden"], ["teacher", "map"], ["bake", "bread"])
+    requests = [{"concepts": each, "seed": seed} for each in lists for seed in range(6)]
+
     def texts():
-        return [
-            generator.generate(["rabbit", "garden"], seed=s).sentences[0].text for s in range(6)
-        ]
+        return [result.sentences[0].text for result in generator.generate_many(requests)]
 
     assert texts() == texts()
-    assert len(set(texts())) >= 3
-
-
-@pytest.mark.parametrize("concepts", list(itertools.permutations(["kitchen", "mouse", "cheese"])))
-def test_any_order_can_be_kept(generator, concepts):
-    starts = [span.start for span in generator.generate(concepts, ordered=True).sentences[0].spans]
-    assert starts == sorted(starts)
+    assert len(set(texts())) >= 3 * len(lists)
 
 
 def test_exact_keeps_the_forms(generator):

@@ -21,14 +21,14 @@ from conceptweave.search.settings import EFFORTS, Decoder, Effort
 Rows = Iterable[Iterable[str] | Mapping[str, Any] | RequestError]
 _WINDOW = 1024  # requests read ahead, to be shared among workers and sorted into batches
 _FIRST_WINDOWS = (32, 256)  # of a stream, so that its first results come soon
-_SHIPPED_FOR = {"fast": "default", "balanced": "default", "best": "large"}
+_SHIPPED_FOR = {"fast": "small", "balanced": "medium", "best": "large"}
 
 
 class Generator:
     """Writes sentences that use every concept given.
 
-    `model` is `default`, which goes by the effort; `small` or `large`; a bundle's folder; or a
-    Hugging Face model's name or folder. `graph` is `embedded`, `conceptnet`, `none`, an index
+    `model` is `default`, which goes by the effort; `small`, `medium` or `large`; a bundle's folder;
+    or a Hugging Face model's name or folder. `graph` is `embedded`, `conceptnet`, `none`, an index
     folder, a CSV of triples or a ConceptNet dump. `device` is `cpu`, `cpu-fp32`, `cuda` or `mps`;
     on the first, `threads` is one a core, up to four. The paper's decoders, `beam` and `best-n`,
     guarantee nothing.

@@ -134,7 +134,7 @@ class HubModel:
         pieces = self._tokenizer(text, add_special_tokens=not is_chat)["input_ids"]
         return Source(pieces=tuple(pieces), roles=(), paths=())
 
-    def batch_key(self, source: Source) -> Hashable:
+    def batch_key(self, source: Source, beam: int) -> Hashable:
         """On the CPU each runs alone, since PyTorch's rounding depends on the size of a batch."""
         return object() if self._model.device.type == "cpu" else len(source.pieces)
 

@@ -21,8 +21,6 @@ from conceptweave.search.ranking import BestN, Ranking
 from conceptweave.search.settings import BEST_N, PLAIN, Decoder, Settings
 from conceptweave.search.verify import Candidate
 
-_AGENT_DOUBT = 0.5
-
 
 class Search(NamedTuple):
     settings: Settings
@@ -58,7 +56,9 @@ class Job:
         self._attention: tuple[float, ...] = ()
         self._is_guaranteed = decoder == "guaranteed"
         if self._is_guaranteed:
-            self._ranking, self._levels = Ranking(request), levels
+            doubts = None if levels[0].hasty else graph
+            self._ranking = Ranking(request, lambda s: any(better_agents(doubts, request, s)))
+            self._levels = levels
         else:
             self._ranking = BestN(request, BEST_N if decoder == "best-n" else 1)
             self._levels = [replace(PLAIN, beam=max(PLAIN.beam, request.n))]
@@ -87,7 +87,7 @@ class Job:
         source = self._model.source(request, self._knowledge, constraints.pieces)
         if not self._is_guaranteed:
             constraints = Constraints([], vocabulary)
-        settings = self._levels[level]
+        settings = self._levels[level].widened() if hint else self._levels[level]
         return Search(settings, source, Beam(ranking, constraints, vocabulary, settings))
 
     def end_search(self, attention: Sequence[float]) -> None:
@@ -105,12 +105,12 @@ class Job:
         ranking = self._ranking
         for hop in better_agents(self._graph, self._request, last.tagged):
             if all(hop.nodes[1] not in earlier.lemmas for earlier in ranking.kept[:-1]):
-                ranking.reopen(_AGENT_DOUBT)
+                ranking.reopen()
                 return _Attempt(0, hop)
         if last.weak and not level:
             for concept, form in last.weak:
                 ranking.misused[concept].add(form)
-            ranking.reopen(0)  # its score has a penalty already
+            ranking.reopen()
             return _Attempt(1)
         return None
 

@@ -40,7 +40,7 @@ class Model(Protocol):
     def source(self, request: Request, knowledge: Knowledge, wanted: set[int]) -> Source:
         """What it reads. It must be able to write the `wanted` pieces."""
 
-    def batch_key(self, source: Source) -> Hashable:
+    def batch_key(self, source: Source, beam: int) -> Hashable:
         """Only sources with equal keys may share a batch."""
 
     def steps(self, sources: Sequence[Source], beam: int, *, shared: bool) -> Steps:
@@ -71,8 +71,8 @@ class BundleModel:
         source = make_source(request, knowledge, self.vocabulary, self._bundle)
         return replace(source, extras=tuple(sorted(wanted - self._bundle.shortlist_set)))
 
-    def batch_key(self, source: Source) -> Hashable:
-        return size_class(source)
+    def batch_key(self, source: Source, beam: int) -> Hashable:
+        return size_class(source, beam)
 
     def steps(self, sources: Sequence[Source], beam: int, *, shared: bool) -> Steps:
         engine = self._engine.for_batches if shared else self._engine

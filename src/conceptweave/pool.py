@@ -16,7 +16,7 @@ from conceptweave.request import Request
 from conceptweave.result import Result
 from conceptweave.search.loop import search
 
-_BATCH_HYPOTHESES = 192  # more is no quicker, and takes more memory
+_BATCH_HYPOTHESES = 128  # more is little quicker, and takes more memory
 _FEWEST_TO_SHARE = 8
 _PATIENCE = 16  # batches that a search waits for its kind to fill one
 
@@ -177,7 +177,8 @@ class Pool:
         """Queue the job's next search; or, if it was its order's last, deliver the result."""
         if not job.is_done:
             ticket = _Ticket(order, job, job.next_search(), self._batches)
-            key = ticket.search.settings, self._model.batch_key(ticket.search.source)
+            beam = ticket.search.settings.beam
+            key = beam, self._model.batch_key(ticket.search.source, beam)
             with self._lock:
                 self._waiting[key].append(ticket)
             return

@@ -47,3 +47,7 @@ def test_avoiding_a_word_bans_its_whole_family_and_no_other(avoid, banned, allow
     request = make_request(["x"], avoid=[avoid])
     assert request.finds_avoided(banned)
     assert not request.finds_avoided(allowed)
+
+
+def test_a_noun_known_only_in_the_plural_may_be_asked_in_the_singular():
+    assert "binoculars" in {form.text for form in forms_of(parse_concept("binocular_N"))}

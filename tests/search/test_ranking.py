@@ -71,3 +71,11 @@ def test_best_n_takes_the_fullest_of_the_likeliest_and_breaks_ties_by_score(size
     ranking.add("A dog sleeps.", -1)
     ranking.settle()
     assert [kept.text for kept in ranking.kept] == [best]
+
+
+def test_a_doubtful_sentence_gives_way_to_one_a_little_less_likely():
+    ranking = Ranking(make_request(["ball"]), lambda tagged: "dog" in tagged.text)
+    ranking.add("The dog throws a ball.", -1.0)
+    ranking.add("The girl throws a ball.", -1.5)
+    ranking.settle()
+    assert ranking.kept[0].text == "The girl throws a ball."

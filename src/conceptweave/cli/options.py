@@ -14,7 +14,10 @@ GraphOption = Annotated[
     ),
 ]
 ModelOption = Annotated[
-    str, typer.Option(help="default, a bundle made by `train`, or a Hugging Face model's name.")
+    str,
+    typer.Option(
+        help="small, medium, large, a bundle or a Hugging Face name; by default, the effort's."
+    ),
 ]
 DeviceOption = Annotated[str, typer.Option(help="cpu; with PyTorch, cuda, mps or cpu-fp32.")]
 EffortOption = Annotated[Effort, typer.Option(help="Speed against quality.")]

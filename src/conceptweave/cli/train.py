@@ -47,7 +47,7 @@ def train(
     files: Files,
     output: Annotated[Path, typer.Option(help="A new folder for the bundle.")],
     model: Annotated[
-        str, typer.Option(help="The bundle to go on from: small, default, large or a folder.")
+        str, typer.Option(help="The bundle to go on from: small, medium, large or a folder.")
     ] = "default",
     base: Annotated[
         str | None,
@@ -81,6 +81,10 @@ def train(
     rank: Annotated[
         int, typer.Option(min=0, help="Of a new adapter; 0 tunes every weight.")
     ] = _USUAL.rank,
+    shortlist: Annotated[
+        int | None,
+        typer.Option(min=100, help="Choose afresh so many pieces that the model may always write."),
+    ] = None,
     no_rejected: Annotated[
         bool, typer.Option("--no-rejected", help="Ignore rejected sentences, in half the time.")
     ] = False,
@@ -105,6 +109,7 @@ def train(
         student_layers=student,
         graphs=tuple(graph or ["embedded"]),
         rank=rank,
+        shortlist_size=shortlist,
         batch_size=batch_size,
         learning_rate=learning_rate,
         blend=blend,

@@ -63,6 +63,8 @@ def _inflect_word(word: str, pos: str, *, coin: bool) -> tuple[str, ...]:
     lexicon = shipped_lexicon()
     if len(word) > 1 and (entry := lexicon.entry(word, pos)):  # "is" is no plural of "I"
         return entry.inflections
+    if coin and pos == "N" and len(word) > 3 and lexicon.entry(plural := regular_s(word), pos):
+        return (plural,)  # "goggles" and "trousers" are known only as plurals
     is_inflected = lexicon.readings(word, pos) or re.search(r"(..[^e]ed|...ing|[^su]s)$", word)
     if not coin or pos != "V" or is_inflected or not re.fullmatch("[a-z]{2,}", word):
         return ()

@@ -22,7 +22,12 @@ from conceptweave.storage import ASSETS, fingerprint, read_manifest
 FORMAT = 2
 MANIFEST, ADAPTER = "bundle.json", "adapter.safetensors"
 STAGES = ("encode_paths", "encode", "embed_extras", "step")
-SHIPPED = {"default": ASSETS / "model", "large": ASSETS / "large-model"}
+SHIPPED = {
+    "small": ASSETS / "small-model",
+    "medium": ASSETS / "model",
+    "default": ASSETS / "model",
+    "large": ASSETS / "large-model",
+}
 
 
 @dataclass(frozen=True, kw_only=True)

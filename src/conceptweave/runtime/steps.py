@@ -23,15 +23,17 @@ from conceptweave.runtime.source import (
 
 _STEPS_PER_CHUNK = 3
 _USUAL_STEPS = 15
-_EXTRAS = 16  # each step reads all their vectors, so they are padded little
+_PIECES, _EXTRAS = 8, 16  # each step reads all their vectors, so they are padded little
 
 
-def size_class(source: Source) -> tuple[int, int]:
+def size_class(source: Source, beam: int) -> tuple[int, int]:
     """The widths that a source's pieces and extras are padded to.
 
-    Padding changes how sums are rounded, so it is fixed by the request, never by its batch.
+    Padding changes how sums are rounded, so it is fixed by the request, never by its batch. Wide
+    searches are few, so they have fewer classes, and fuller batches.
     """
-    return -(-len(source.pieces) // 8) * 8, (len(source.extras) // _EXTRAS + 1) * _EXTRAS
+    pieces, extras = (unit * (1 + (beam > 2)) for unit in (_PIECES, _EXTRAS))
+    return -(-len(source.pieces) // pieces) * pieces, (len(source.extras) // extras + 1) * extras
 
 
 class BundleSteps:
@@ -50,7 +52,7 @@ class BundleSteps:
         self._engine, self._beam = engine, beam
         self._has_agenda = bundle.network.has_agenda
         self._first_piece = bundle.network.decoder_start_token_id
-        width, extras_width = size_class(sources[0])
+        width, extras_width = size_class(sources[0], beam)
         # One request at a time: an LSTM's rounding depends on the size of its batch.
         paths = [
             engine.to_numpy(engine.run("encode_paths", *path_inputs(source.paths))[0])

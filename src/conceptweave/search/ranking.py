@@ -3,18 +3,27 @@
 import math
 from bisect import insort
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 
 from conceptweave.language.concepts import Concept
+from conceptweave.language.tagger import Tagged
 from conceptweave.request import Request
 from conceptweave.search.verify import Candidate, verify
 
+_DOUBT = 0.8
+
 
 class Ranking:
-    """`kept` are a request's sentences so far: the best of each search that keeps the guarantee."""
+    """`kept` are a request's sentences so far: the best of each search that keeps the guarantee.
 
-    def __init__(self, request: Request) -> None:
-        self.request = request
+    A sentence that `is_doubtful` loses a little of its score.
+    """
+
+    def __init__(
+        self, request: Request, is_doubtful: Callable[[Tagged], bool] = lambda _: False
+    ) -> None:
+        self.request, self._is_doubtful = request, is_doubtful
         self.kept: list[Candidate] = []
         self.closest: Candidate | None = None
         self.misused: dict[Concept, set[str]] = defaultdict(set)
@@ -30,8 +39,10 @@ class Ranking:
                 self.misused[concept].add(form)
             rivals = [self.closest or candidate, candidate]
             self.closest = max(rivals, key=lambda c: (c.coverage, -len(c.faults), c.score))
-        elif candidate.score > self.score_to_beat and all(map(candidate.differs_from, self.kept)):
-            self._best, self.score_to_beat = candidate, candidate.score
+        elif all(map(candidate.differs_from, self.kept)):
+            score = candidate.score - _DOUBT * self._is_doubtful(candidate.tagged)
+            if score > self.score_to_beat:
+                self._best, self.score_to_beat = replace(candidate, score=score), score
 
     def settle(self) -> bool:
         """End a search, and say whether it gave a sentence."""
@@ -39,10 +50,10 @@ class Ranking:
         self.kept += [best] if best else []
         return best is not None
 
-    def reopen(self, doubt: float) -> None:
-        """The last sentence is kept after all only if the next search falls `doubt` short of it."""
+    def reopen(self) -> None:
+        """The last sentence is kept after all only if the next search finds none better."""
         self._best = self.kept.pop()
-        self.score_to_beat = self._best.score - doubt
+        self.score_to_beat = self._best.score
 
 
 class BestN(Ranking):

@@ -1,7 +1,7 @@
 """How hard one search tries, and the searches that make up each effort."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Effort = Literal["fast", "balanced", "best"]
@@ -24,6 +24,10 @@ class Settings:
     hasty: bool = False  # takes only one-hop paths, and never thinks again about a valid sentence
     blocks_trigrams: bool = False
 
+    def widened(self) -> "Settings":
+        """For a search with one more word to fit in, which a narrow beam does badly."""
+        return replace(self, beam=max(self.beam, 4), margin=max(self.margin, 2))
+
     @property
     def breadth(self) -> int:
         """How many of its likeliest pieces a hypothesis may choose from."""
@@ -32,7 +36,7 @@ class Settings:
 
 # A request that fails one search goes on to the next.
 _RETRIES = (
-    Settings(beam=4, reward=1.5, margin=4, variety=2.5),
+    Settings(beam=4, reward=1.5, margin=2.5, variety=2.5),
     Settings(beam=8, reward=3, margin=7, variety=5),
     Settings(beam=16, reward=6, margin=14, variety=9),
 )
@@ -42,8 +46,8 @@ EFFORTS: dict[Effort, tuple[Settings, ...]] = {
         Settings(beam=2, reward=2, margin=4, variety=3),
         Settings(beam=8, reward=5, margin=12, variety=8),
     ),
-    "balanced": (Settings(beam=2, margin=2), *_RETRIES),
-    "best": (Settings(beam=8, margin=5), *_RETRIES),
+    "balanced": (Settings(beam=1), *_RETRIES),
+    "best": (Settings(beam=3, margin=3), replace(_RETRIES[0], beam=6, margin=4), *_RETRIES[1:]),
 }
 
 # The paper's decoders: no constraints, no second attempt, and sentences ranked by probability.

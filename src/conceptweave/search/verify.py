@@ -14,7 +14,7 @@ from conceptweave.request import Request
 from conceptweave.search.pieces import FUNCTION_WORDS, lemma_of_word
 
 _CERTAINTY_WEIGHT = 0.3
-_WEAK_VERB_PENALTY = 0.6
+_WEAK_VERB_PENALTY = 1.2
 _MOST_SHARED = 0.65
 
 
@@ -69,8 +69,8 @@ def _has_wrong_article(tagged: Tagged) -> bool:
 def _is_weak_verb(tagged: Tagged, i: int) -> bool:
     """One that could pass for a noun or an adjective.
 
-    It trails ("walks and sleeping."), stands before a noun ("knitting yarn"), or looks like the
-    end of a list of nouns ("on a bench and talks to him").
+    It trails ("walks and sleeping."), stands before a noun ("knitting yarn") or after "of" ("the
+    art of knitting"), or looks like the end of a list of nouns ("on a bench and talks to him").
     """
     word, lexicon = tagged.words[i].text, shipped_lexicon()
     if tagged.labels[i] != "VERB" or (
@@ -79,6 +79,8 @@ def _is_weak_verb(tagged: Tagged, i: int) -> bool:
         return False
     if tagged.labels[max(0, i - 2) : i] == ["NOUN", "CCONJ"] and lexicon.readings(word, "N"):
         return tagged.labels[i + 1 : i + 2] not in (["DET"], ["PRON"])
+    if word.endswith("ing") and i and tagged.words[i - 1].text == "of":
+        return True
     is_participle = word.endswith(("ing", "ed"))
     return i == len(tagged.words) - 2 or (is_participle and tagged.tags[i + 1 : i + 2] == ["N"])
 

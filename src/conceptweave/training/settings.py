@@ -17,7 +17,7 @@ class TrainingSettings:
     graphs: Sequence[str] = ("embedded",)
     graphless_share: float = 0.2  # of examples, so that the model also works with no graph
     rank: int = 32  # of a new adapter; 0 tunes every weight
-    shortlist_size: int = 4096
+    shortlist_size: int | None = None  # by default, that of `model` is added to
     dropout: float = 0.0
     batch_size: int = 48
     learning_rate: float = 3e-4

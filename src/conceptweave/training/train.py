@@ -36,6 +36,7 @@ from conceptweave.training.student import LEARNERS, SHORTLIST_SIZE, load_teacher
 
 MAX_SENTENCE_WORDS = 80
 _PRIOR_SAMPLE = 2000
+_USUAL_SHORTLIST = 4096
 
 
 def _starting_point(
@@ -56,9 +57,9 @@ def _starting_point(
         )
         prior = fit_prior([knowledge.paths for knowledge in found])
     texts = (example.text for example in examples)
-    size = SHORTLIST_SIZE if settings.student_layers else settings.shortlist_size
-    pieces = frequent_pieces(texts, Vocabulary(base.tokenizer()), size)
-    inherited = start.shortlist if start and not settings.student_layers else []
+    size = settings.shortlist_size or (SHORTLIST_SIZE if settings.student_layers else None)
+    pieces = frequent_pieces(texts, Vocabulary(base.tokenizer()), size or _USUAL_SHORTLIST)
+    inherited = start.shortlist if start and not size else []
     shortlist = list(dict.fromkeys([*inherited, *pieces]))
     adapter = start.adapter() | {"shortlist_bias": start.biases_for(shortlist)} if start else {}
     config = start.network if start else base.config()
