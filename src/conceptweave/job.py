@@ -87,7 +87,9 @@ class Job:
         source = self._model.source(request, self._knowledge, constraints.pieces)
         if not self._is_guaranteed:
             constraints = Constraints([], vocabulary)
-        settings = self._levels[level].widened() if hint else self._levels[level]
+        settings = self._levels[level]
+        if hint:  # the narrowest beam is poor at fitting in one more word
+            settings = replace(settings, beam=self._levels[1].beam)
         return Search(settings, source, Beam(ranking, constraints, vocabulary, settings))
 
     def end_search(self, attention: Sequence[float]) -> None:

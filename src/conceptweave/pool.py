@@ -16,7 +16,7 @@ from conceptweave.request import Request
 from conceptweave.result import Result
 from conceptweave.search.loop import search
 
-_BATCH_HYPOTHESES = 128  # more is little quicker, and takes more memory
+_BATCH_HYPOTHESES = 112  # more is little quicker, and takes more memory
 _FEWEST_TO_SHARE = 8
 _PATIENCE = 16  # batches that a search waits for its kind to fill one
 

@@ -22,6 +22,7 @@ from conceptweave.storage import ASSETS, fingerprint, read_manifest
 FORMAT = 2
 MANIFEST, ADAPTER = "bundle.json", "adapter.safetensors"
 STAGES = ("encode_paths", "encode", "embed_extras", "step")
+TABLE = "embeddings"  # in a prepared model, a file and an input of every stage
 SHIPPED = {
     "small": ASSETS / "small-model",
     "medium": ASSETS / "model",

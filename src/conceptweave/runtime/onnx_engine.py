@@ -14,10 +14,10 @@ from tokenizers import Tokenizer
 
 from conceptweave import storage
 from conceptweave.errors import ConceptweaveError
-from conceptweave.runtime.bundle import STAGES, Bundle
+from conceptweave.runtime.bundle import STAGES, TABLE, Bundle
 
 _MAX_CORES = 4  # more workers would only wait for the interpreter lock
-_PREPARED_VERSION = 2  # raise it when `prepare` changes, and every bundle is prepared again
+_PREPARED_VERSION = 4  # raise it when `prepare` changes, and every bundle is prepared again
 
 
 def prepared(bundle: Bundle) -> Path:
@@ -47,6 +47,10 @@ class OnnxEngine:
         return Tokenizer.from_file(str(self._folder / "tokenizer.json"))
 
     @cached_property
+    def _table(self) -> NDArray[np.float16]:
+        return np.asarray(np.load(self._folder / f"{TABLE}.npy", mmap_mode="r"))
+
+    @cached_property
     def for_batches(self) -> "OnnxEngine":
         """Whole batches side by side use the cores better than one batch split among them."""
         if self._threads == self.workers:
@@ -74,7 +78,7 @@ class OnnxEngine:
 
     def run(self, stage: str, *inputs: Any) -> Sequence[Any]:
         named = {f"input_{i}": array for i, array in enumerate(inputs)}
-        return self._sessions[stage].run(None, named)
+        return self._sessions[stage].run(None, named | {TABLE: self._table})
 
     def zeros(self, *shape: int) -> Any:
         return np.zeros(shape, np.float32)

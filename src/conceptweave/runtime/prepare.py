@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from conceptweave import progress
 from conceptweave.errors import ConceptweaveError
-from conceptweave.runtime.bundle import STAGES, Bundle
+from conceptweave.runtime.bundle import STAGES, TABLE, Bundle
 from conceptweave.runtime.checkpoints import Weights
 from conceptweave.runtime.quantise import quantise
 
 _DATA = "weights.bin"
+_EMBEDDINGS = "network.shared.weight"
 _INLINE_BYTES = 16384
 
 
@@ -47,18 +48,21 @@ class _DataFile:
 
 
 def _fold_lookups(nodes: list[onnx.NodeProto], weights: Weights) -> Iterator[onnx.NodeProto]:
-    """Look the shortlist's vectors up now, so that they are a weight like any other."""
+    """Look the shortlist's vectors up now, so that they are a weight like any other.
+
+    Other lookups read the table, in half precision, as an input: so all stages share one copy.
+    """
     for node in nodes:
         if node.op_type == "Constant":
             weights[node.output[0]] = onnx.numpy_helper.to_array(node.attribute[0].t)
-        elif (
-            node.op_type == "Gather"
-            and node.input[0] == "network.shared.weight"
-            and node.input[1] in weights
-        ):
-            weights[node.output[0]] = weights[node.input[0]][weights[node.input[1]]]
-        else:
+        elif node.op_type != "Gather" or node.input[0] != _EMBEDDINGS:
             yield node
+        elif node.input[1] in weights:
+            weights[node.output[0]] = weights[_EMBEDDINGS][weights[node.input[1]]]
+        else:
+            half = f"{node.output[0]}.half"
+            yield onnx.helper.make_node("Gather", [TABLE, node.input[1]], [half])
+            yield onnx.helper.make_node("Cast", [half], node.output, to=onnx.TensorProto.FLOAT)
 
 
 def _fill(path: Path, weights: Weights, data: _DataFile) -> onnx.ModelProto:
@@ -72,7 +76,10 @@ def _fill(path: Path, weights: Weights, data: _DataFile) -> onnx.ModelProto:
     filled = onnx.helper.make_graph(
         nodes,
         graph.name,
-        [value for value in graph.input if value.name not in weights],
+        [
+            onnx.helper.make_tensor_value_info(TABLE, onnx.TensorProto.FLOAT16, [None, None]),
+            *(value for value in graph.input if value.name not in weights),
+        ],
         # The exporter notes the shapes of its example, which are not those of other inputs.
         [
             onnx.helper.make_tensor_value_info(o.name, onnx.TensorProto.FLOAT, None)
@@ -89,6 +96,7 @@ def prepare(bundle: Bundle, folder: Path) -> None:
     progress.say(f"Preparing the model from {bundle.base.name}, once")
     bundle.base.tokenizer().save(str(folder / "tokenizer.json"))
     weights = {f"network.{name}": array for name, array in bundle.merged_weights().items()}
+    np.save(folder / f"{TABLE}.npy", weights[_EMBEDDINGS].astype(np.float16))
     with (folder / _DATA).open("wb") as file:
         data = _DataFile(file)
         for stage in progress.track(STAGES, "Quantising", len(STAGES)):

@@ -32,7 +32,7 @@ def size_class(source: Source, beam: int) -> tuple[int, int]:
     Padding changes how sums are rounded, so it is fixed by the request, never by its batch. Wide
     searches are few, so they have fewer classes, and fuller batches.
     """
-    pieces, extras = (unit * (1 + (beam > 2)) for unit in (_PIECES, _EXTRAS))
+    pieces, extras = (unit * (1 + (beam > 1)) for unit in (_PIECES, _EXTRAS))
     return -(-len(source.pieces) // pieces) * pieces, (len(source.extras) // extras + 1) * extras
 
 
@@ -69,8 +69,9 @@ class BundleSteps:
         self._is_concept = self._bits != 0
         self._past: list[Any] = [t[:, :, :0] for t in self._memory[: bundle.network.caches]]
         # Fresh memory is slow to touch, so the past moves around in these, of which one is spare.
+        # They are one block, which is large enough to go back to the system when freed.
         usual = len(sources) * beam * _USUAL_STEPS * bundle.network.d_model
-        self._buffers = deque(engine.zeros(usual) for _ in range(len(self._past) + 1))
+        self._buffers = deque(engine.zeros(len(self._past) + 1, usual))
         self._position = 0
         self._owners = np.arange(len(sources))  # each row's request, among those still held
         self._ancestors = np.zeros((len(sources), 0), np.float32)  # each row's mask

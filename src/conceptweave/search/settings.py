@@ -1,7 +1,7 @@
 """How hard one search tries, and the searches that make up each effort."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 Effort = Literal["fast", "balanced", "best"]
@@ -24,10 +24,6 @@ class Settings:
     hasty: bool = False  # takes only one-hop paths, and never thinks again about a valid sentence
     blocks_trigrams: bool = False
 
-    def widened(self) -> "Settings":
-        """For a search with one more word to fit in, which a narrow beam does badly."""
-        return replace(self, beam=max(self.beam, 4), margin=max(self.margin, 2))
-
     @property
     def breadth(self) -> int:
         """How many of its likeliest pieces a hypothesis may choose from."""
@@ -35,19 +31,24 @@ class Settings:
 
 
 # A request that fails one search goes on to the next.
-_RETRIES = (
-    Settings(beam=4, reward=1.5, margin=2.5, variety=2.5),
-    Settings(beam=8, reward=3, margin=7, variety=5),
-    Settings(beam=16, reward=6, margin=14, variety=9),
-)
 EFFORTS: dict[Effort, tuple[Settings, ...]] = {
     "fast": (
         Settings(beam=1, reward=0.4, hasty=True),
         Settings(beam=2, reward=2, margin=4, variety=3),
         Settings(beam=8, reward=5, margin=12, variety=8),
     ),
-    "balanced": (Settings(beam=1), *_RETRIES),
-    "best": (Settings(beam=3, margin=3), replace(_RETRIES[0], beam=6, margin=4), *_RETRIES[1:]),
+    "balanced": (
+        Settings(beam=1, margin=1.5),
+        Settings(beam=2, reward=1.5, margin=1.5, variety=2.5),
+        Settings(beam=4, reward=3, margin=7, variety=5),
+        Settings(beam=10, reward=6, margin=14, variety=9),
+    ),
+    "best": (
+        Settings(beam=3, margin=3),
+        Settings(beam=6, reward=1.5, margin=4, variety=2.5),
+        Settings(beam=8, reward=3, margin=7, variety=5),
+        Settings(beam=16, reward=6, margin=14, variety=9),
+    ),
 }
 
 # The paper's decoders: no constraints, no second attempt, and sentences ranked by probability.
