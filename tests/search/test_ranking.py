@@ -79,3 +79,11 @@ def test_a_doubtful_sentence_gives_way_to_one_a_little_less_likely():
     ranking.add("The girl throws a ball.", -1.5)
     ranking.settle()
     assert ranking.kept[0].text == "The girl throws a ball."
+
+
+@pytest.mark.parametrize(
+    ("subject", "is_weak"), [("The boy", True), ("The boys", False), ("The boy and the man", False)]
+)
+def test_a_verb_should_agree_with_its_subject(subject, is_weak):
+    candidate = verify(make_request(["paint_V"]), f"{subject} paint the fence.", 0)
+    assert bool(candidate.weak) == is_weak

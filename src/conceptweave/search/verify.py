@@ -25,7 +25,8 @@ class Candidate:
     `score` is the search's, less penalties for a doubtful tag or a verb that reads like none.
     `coverage` is the share of concepts present times the share in the right part of speech.
     `misused` are the forms that it has only in the wrong part of speech.
-    `weak` are the forms of verbs that a reader might take for another part of speech.
+    `weak` are the forms of verbs that a reader might take for another part of speech, or that
+    disagree with their subject.
     `lemmas` are those of its words outside the concepts.
     """
 
@@ -63,6 +64,22 @@ def _has_wrong_article(tagged: Tagged) -> bool:
         and lexicon.lemma(words[i].text, "N") != words[i].text
         and not lexicon.entry(words[i].text, "N")
         for i in range(1, len(words) - 1)
+    )
+
+
+def _disagrees(tagged: Tagged, i: int) -> bool:
+    """A regular verb's bare form follows a singular subject: "The girl water the plants"."""
+    if tagged.labels[i] != "MAIN" or tagged.labels[: i + 1][-2:-1] != ["NOUN"]:
+        return False
+    lexicon, subject = shipped_lexicon(), tagged.words[i - 1].text.lower()
+    word = tagged.words[i].text
+    verb = lexicon.entry(word, "V") if lexicon.lemma(word, "V") == word else None  # not "fell"
+    return (
+        {*tagged.labels[:i]} <= {"DET", "PRON", "ADJ", "NOUN"}
+        and subject != "people"
+        and [entry.lemma for entry in lexicon.readings(subject, "N")] == [subject]
+        and not subject.endswith("s")
+        and any(form.endswith("ed") for form in (verb.inflections if verb else ()))
     )
 
 
@@ -130,7 +147,11 @@ def verify(request: Request, text: str, score: float) -> Candidate:
     checked = [
         (concept, use) for concept, use in zip(concepts, uses, strict=True) if use and concept.pos
     ]
-    weak = [(c, text[use.start : use.end]) for c, use in checked if _is_weak_verb(tagged, use.head)]
+    weak = [
+        (concept, text[use.start : use.end])
+        for concept, use in checked
+        if _is_weak_verb(tagged, use.head) or _disagrees(tagged, use.head)
+    ]
     certainty = sum(math.log(tagged.confidence[use.head]) for _, use in checked)
     score += _CERTAINTY_WEIGHT * certainty - _WEAK_VERB_PENALTY * len(weak)
     return Candidate(
