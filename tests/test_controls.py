@@ -42,6 +42,12 @@ def test_a_seed_varies_the_wording_repeatably(generator):
     assert len(set(texts())) >= 3 * len(lists)
 
 
+@pytest.mark.parametrize("concepts", list(itertools.permutations(["kitchen", "mouse", "cheese"])))
+def test_any_order_can_be_kept(generator, concepts):
+    starts = [span.start for span in generator.generate(concepts, ordered=True).sentences[0].spans]
+    assert starts == sorted(starts)
+
+
 def test_exact_keeps_the_forms(generator):
     text = generator.generate(["goose", "swim_V", "ponds"], exact=True).sentences[0].text
     assert {"goose", "swim", "ponds"} <= set(words(text))

@@ -11,17 +11,19 @@ from conceptweave.errors import ConceptweaveError, RequestError, check_choice
 from conceptweave.job import Job
 from conceptweave.knowledge.sources import open_graph
 from conceptweave.knowledge.store import Graph
-from conceptweave.model import Model, open_model
+from conceptweave.model import BundleModel, Model, open_model
 from conceptweave.passages import split_request
 from conceptweave.pool import Pool
 from conceptweave.request import Options, Request, check_options, make_request, request_from_row
 from conceptweave.result import Result
-from conceptweave.search.settings import EFFORTS, Decoder, Effort
+from conceptweave.search.settings import EFFORTS, Decoder, Effort, Settings
 
 Rows = Iterable[Iterable[str] | Mapping[str, Any] | RequestError]
 _WINDOW = 1024  # requests read ahead, to be shared among workers and sorted into batches
 _FIRST_WINDOWS = (32, 256)  # of a stream, so that its first results come soon
 _SHIPPED_FOR = {"fast": "small", "balanced": "medium", "best": "large"}
+# A model that was not trained on concepts loses its way in a narrow search.
+_FOR_UNTUNED: dict[Effort, Effort] = {"fast": "balanced", "balanced": "best", "best": "best"}
 
 
 class Generator:
@@ -46,7 +48,6 @@ class Generator:
     ) -> None:
         check_choice("effort", effort, Effort)
         check_choice("decoding", decoding, Decoder)
-        self._decoder, self._attempts = decoding, EFFORTS[effort]
         if threads is not None and not (isinstance(threads, int) and threads > 0):
             raise ConceptweaveError(f"threads must be a whole number above 0, not {threads!r}")
         self._graph = open_graph(graph)
@@ -55,7 +56,9 @@ class Generator:
         self._model = (
             open_model(model, device, threads) if isinstance(model, str | os.PathLike) else model
         )
-        plan = partial(_jobs, self._graph, self._model, effort, decoding)
+        levels = EFFORTS[effort if isinstance(self._model, BundleModel) else _FOR_UNTUNED[effort]]
+        self._search = decoding, levels
+        plan = partial(_jobs, self._graph, self._model, levels, decoding)
         self._pool = Pool(self._model, plan, self._model.workers)
 
     @classmethod
@@ -80,7 +83,7 @@ class Generator:
     def identity(self) -> dict[str, str]:
         """All that decides a result, beside its request."""
         graph = storage.fingerprint(sorted(self._graph.folder.glob("*.npy")) if self._graph else [])
-        search = repr((self._decoder, self._attempts))
+        search = repr(self._search)
         return {"model": self._model.identity(), "graph": graph, "effort or decoding": search}
 
     def generate(self, concepts: Iterable[str], **options: Unpack[Options]) -> Result:
@@ -122,10 +125,14 @@ def _in_place(window: Sequence[Request | Result], results: Iterable[Result]) -> 
 
 
 def _jobs(
-    graph: Graph | None, model: Model, effort: Effort, decoder: Decoder, request: Request
+    graph: Graph | None,
+    model: Model,
+    levels: Sequence[Settings],
+    decoder: Decoder,
+    request: Request,
 ) -> list[Job]:
     parts = split_request(request, graph)
-    return [Job(part, graph, model, EFFORTS[effort], decoder) for part in parts]
+    return [Job(part, graph, model, levels, decoder) for part in parts]
 
 
 def _check_all(rows: Rows, options: Options) -> Iterator[Request | Result]:

@@ -41,9 +41,7 @@ def serve(
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     generator = Generator(model=model, graph=graph, effort=effort, device=device)
-    asyncio.run(
-        generator.generate_async(["ready"])
-    )  # so that no caller waits for the model to load
+    asyncio.run(generator.generate_async(["ready"]))  # so that no caller waits for it to load
     app = make_app(generator, local=host in LOOPBACK)
     address = f"[{host}]" if ":" in host else host
     progress.say(f"Serving on http://{address}:{listener.getsockname()[1]}; Ctrl-C stops it")
