@@ -93,9 +93,12 @@ def better_agents(graph: Graph | None, request: Request, sentence: Tagged) -> It
 
     A model that must use "dog" and "throw" is apt to let the dog throw, which needs no new word.
     """
-    for doer, verb in deeds(sentence) if graph else ():
-        heads = (Concept(c.text.split()[0], "V") for c in request.concepts if c.pos in ("V", ""))
-        if graph and verb in map(lemma_of, heads):
+    if not graph:
+        return
+    heads = (Concept(c.text.split()[0], "V") for c in request.concepts if c.pos in ("V", ""))
+    verbs = set(map(lemma_of, heads))
+    for doer, verb in deeds(sentence):
+        if verb in verbs:
             hops = likelier_agents(graph, doer, verb, is_person)
             yield from (hop for hop in hops if not request.finds_avoided(hop.nodes[1]))
 

@@ -69,7 +69,7 @@ def _has_wrong_article(tagged: Tagged) -> bool:
 
 def _disagrees(tagged: Tagged, i: int) -> bool:
     """A regular verb's bare form follows a singular subject: "The girl water the plants"."""
-    if tagged.labels[i] != "MAIN" or tagged.labels[: i + 1][-2:-1] != ["NOUN"]:
+    if tagged.labels[i] != "MAIN" or tagged.labels[:i][-1:] != ["NOUN"]:
         return False
     lexicon, subject = shipped_lexicon(), tagged.words[i - 1].text.lower()
     word = tagged.words[i].text

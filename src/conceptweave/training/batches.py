@@ -13,7 +13,6 @@ from torch import Tensor
 
 from conceptweave.inputs import knowledge_for, make_source
 from conceptweave.knowledge.store import Graph
-from conceptweave.language.words import joins_word
 from conceptweave.networks.attention import Layout
 from conceptweave.request import Request
 from conceptweave.runtime.bundle import Bundle
@@ -95,7 +94,7 @@ class Batcher:
         state, met = constraints.initial, []
         for piece in target:
             met.append(state.met)
-            state, _ = constraints.after(state, piece, joins_word(self.vocabulary.text(piece)))
+            state, _ = constraints.after(state, piece, self.vocabulary.about(piece).joins_word)
         return met
 
     def __call__(self, examples: Sequence[Example], seed: int) -> tuple[Batch, Wanted]:

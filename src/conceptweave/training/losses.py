@@ -16,6 +16,8 @@ _PREFERENCE_SHARPNESS = 2.0
 
 def _preference_loss(logits: Tensor, wanted: Wanted) -> Tensor:
     """By the search's own measure, each rejected sentence should score below its better."""
+    if not wanted.betters:
+        return logits.new_zeros(())
     costs = functional.cross_entropy(logits, wanted.columns, reduction="none").split(wanted.lengths)
     scores = torch.stack([-cost.sum() / len(cost) ** LENGTH_POWER for cost in costs])
     examples = len(scores) - len(wanted.betters)
